@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# Entry points. The work is done by the scripts in tools/dev.
+
+dev := tools/dev
+PREFIX ?= $(HOME)/.local
+export STOCK CONFIG KERNEL_SRC TIMEOUT ONLY
+
+# Not expanded by make, so that a command may hold $ and quotes.
+unexport CMD
+export GUEST_COMMAND := $(value CMD)
+
+.PHONY: help demo test test-full check bench build perf install-perf run shell paths export dist
+.NOTPARALLEL:
+
+help:		## This list
+	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'
+	@echo
+	@echo 'STOCK=1            Use the base without the series'
+	@echo 'CONFIG=debug|rt    Use a kernel with lockdep and KASAN, or with PREEMPT_RT'
+	@echo 'KERNEL_SRC=PATH    A 6.12.y tarball or tree, in place of linux-source-6.12'
+	@echo 'ONLY="STAGE..."    Run only these stages of test, test-full or bench'
+	@echo 'TIMEOUT=SECONDS    When run and shell end the guest (3600)'
+
+demo:		## Set up, build, boot, trace a workload and show the results
+	@$(dev)/demo
+
+test:		## check, then our ftrace selftests, KUnit and perf tests under QEMU
+	@$(dev)/test
+
+test-full:	## Also KASAN, PREEMPT_RT, stress, upstream's tests, other architectures
+	@$(dev)/test --full
+
+check:		## sparse, coccinelle, checkpatch, shellcheck, checkbashisms; is the export current?
+	@$(dev)/check
+
+bench:		## Costs and speeds, against stock
+	@$(dev)/bench
+
+build:		## The kernel and perf
+	@$(dev)/build kernel perf selftests
+
+perf:		## perf alone, for use on any kernel
+	@$(dev)/build perf
+
+install-perf:	## Install our perf as PREFIX/bin/perf (PREFIX is ~/.local unless given)
+	@$(dev)/install-perf "$(PREFIX)"
+
+run:		## Run CMD='...' in the guest
+	@$(dev)/run "$${GUEST_COMMAND:?give CMD}"
+
+shell:		## A shell in the guest
+	@$(dev)/run
+
+paths:		## Print where the tree, bzImage, vmlinux and perf are; builds nothing
+	@bash -c '. $(dev)/lib.sh && printf "%s=%s\n" tree "$$tree" bzImage "$$bzImage" \
+		vmlinux "$$kernel_dir/vmlinux" perf "$$perf"'
+
+export:		## Write the scratch tree's commits to patches/ and the readable copies
+	@$(dev)/export
+
+dist:		## Write a release tarball, with a cover letter
+	@$(dev)/dist

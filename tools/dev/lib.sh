@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Where things are, and how the scripts beside this file report and build.
+#
+#   $cache/patched/linux    the scratch git tree: tag "base", then a commit a patch
+#   $cache/stock/linux      a worktree at "base"
+#   $cache/*/{default,debug,rt,perf,selftests}    what is built from each
+#
+# The two sides have the same shape so that ccache serves one from the other.
+set -euo pipefail
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+dev=$top/tools/dev
+patches=$top/patches/6.12
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/schedtrace
+repo=$cache/patched/linux
+stock_perf=$cache/stock/perf/perf
+
+die() {
+	echo "schedtrace: $*" >&2
+	exit 1
+}
+
+say() {
+	echo "== $*" >&2
+}
+
+case ${STOCK:-0} in
+0) side=patched ;;
+1) side=stock ;;
+*) die "STOCK must be 0 or 1" ;;
+esac
+config=${CONFIG:-default}
+[ -f "$dev/config/$config.config" ] || die "CONFIG must be default, debug or rt"
+
+tree=$cache/$side/linux
+kernel_dir=$cache/$side/$config
+bzImage=$kernel_dir/arch/x86/boot/bzImage
+perf=$cache/$side/perf/perf
+selftests=$cache/patched/selftests
+results=$cache/results/$side-$config
+
+# The kernel's makefiles must not see the variables given to ours.
+unset MAKEFLAGS MFLAGS MAKELEVEL
+export LC_ALL=C
+export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$cache CCACHE_NOHASHDIR=1
+export KBUILD_BUILD_TIMESTAMP=1970-01-01 KBUILD_BUILD_VERSION=1
+export KBUILD_BUILD_USER=schedtrace KBUILD_BUILD_HOST=schedtrace
+
+perf_options=(CC='ccache gcc' PYTHON=/usr/bin/python3 NO_LIBBPF=1 NO_LIBLLVM=1
+	NO_JVMTI=1 NO_LIBPERL=1 NO_LIBUNWIND=1 NO_SHELLCHECK=1
+	WERROR=0) # util/jitdump.c warns with glibc 2.36
+
+# git, deaf to the user's configuration
+plain_git() {
+	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 git \
+		-c user.name=schedtrace -c user.email=schedtrace@localhost \
+		-c core.attributesFile=/dev/null -c core.excludesFile=/dev/null "$@"
+}
+
+repo_git() {
+	plain_git -C "$repo" "$@"
+}
+
+# kernel_make TREE BUILD_DIR ARGUMENTS...
+kernel_make() {
+	make -C "$1" O="$2" -j"$(nproc)" CC='ccache gcc' LOCALVERSION= "${@:3}"
+}
+
+# perf_make TREE BUILD_DIR ARGUMENTS...
+perf_make() {
+	mkdir -p "$2"
+	make -C "$1/tools/perf" -f Makefile.perf O="$2" -j"$(nproc)" \
+		"${perf_options[@]}" "${@:3}"
+}
+
+# logged NAME DESCRIPTION COMMAND...: keep a long step's noise in a log.
+logged() {
+	local log=$cache/logs/$1.log start=$SECONDS next=60 pid
+
+	say "$2"
+	mkdir -p "$cache/logs"
+	"${@:3}" >"$log" 2>&1 &
+	pid=$!
+	# shellcheck disable=SC2064
+	trap "pkill -P $pid; kill $pid; exit 130" INT TERM
+	while kill -0 $pid 2>/dev/null; do
+		sleep 0.2
+		if ((SECONDS - start >= next)); then
+			echo "   $((next / 60)) min: $(tail -n 1 "$log" | cut -c1-70)" >&2
+			next=$((next + 60))
+		fi
+	done
+	trap - INT TERM
+	if ! wait $pid; then
+		tail -n 25 "$log" >&2
+		die "failed; the whole log is $log"
+	fi
+}
+
+# verdict NAME COMMAND...: one "ok" or "not ok" line, as run-tests counts them.
+verdict() {
+	if "${@:2}"; then
+		echo "ok $1"
+	else
+		echo "not ok $1"
+		failed=1
+	fi
+}
+failed=0
