@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf sched timeline: each thread's states over time, to look at. */
+#include <string.h>
+#include <strings.h>
+#include <subcmd/parse-options.h>
+#include "util/debug.h"
+#include "util/sched/output.h"
+#include "util/sched/timeline.h"
+#include "util/symbol.h"
+#include "util/util.h"
+#include "builtin-sched.h"
+
+int cmd_sched_timeline(int argc, const char **argv, bool force)
+{
+	struct sched_summary sum = { .rec.force = force };
+	const char *output = NULL, *format = NULL;
+	struct sched_timeline timeline = {};
+	unsigned int rows = 100;
+	const struct option options[] = {
+	OPT_STRING('o', "output", &output, "file",
+		   "output file name, ending in .svg or .json (default: timeline.svg)"),
+	OPT_STRING(0, "format", &format, "svg|json", "output format, whatever the file's name"),
+	OPT_UINTEGER(0, "rows", &rows, "most threads to draw in an SVG (default: 100)"),
+	OPTS_SCHED_SUMMARY(&sum),
+	OPT_END()
+	};
+	const char * const usage[] = {
+		"perf sched timeline [<options>]",
+		NULL
+	};
+	struct sched_output out;
+	bool json;
+	int err;
+
+	if (parse_options(argc, argv, options, usage, 0))
+		usage_with_options(usage, options);
+
+	if (!format)
+		format = !output ? "svg" : strrchr(output, '.') ? strrchr(output, '.') + 1 : "";
+	json = !strcasecmp(format, "json");
+	if (!json && strcasecmp(format, "svg")) {
+		pr_err("Unknown format: name a .svg or .json file, or use --format svg or --format json.\n");
+		return 1;
+	}
+	if (!rows || rows > SCHED_SVG_MAX_ROWS) {
+		pr_err("--rows must be from 1 to %d. JSON output has no such limit.\n",
+		       SCHED_SVG_MAX_ROWS);
+		return 1;
+	}
+	if (!output)
+		output = json ? "timeline.json" : "timeline.svg";
+
+	sum.rec.path = input_name;
+	err = symbol__validate_sym_arguments() ?: sched_timeline__init(&timeline, &sum);
+	if (!err)
+		err = sched_summary__read(&sum) ?: sched_output__open(&out, output, sum.rec.path);
+	if (!err) {
+		err = json ? sched_timeline__json(&timeline, out.file) :
+			     sched_timeline__svg(&timeline, out.file, rows);
+		err = sched_output__close(&out, err);
+	}
+	if (!err && strcmp(output, "-"))
+		pr_info("Wrote %s. Open it in %s.\n", output,
+			json ? "Perfetto or chrome://tracing" : "a web browser");
+
+	sched_timeline__exit(&timeline);
+	sched_summary__exit(&sum);
+	return err ? 1 : 0;
+}

@@ -1,0 +1,33 @@
+#!/bin/sh
+# perf report --folded: stacks
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/folded.sh
+. "$(dirname "$0")"/lib/folded.sh
+
+record -e cpu-clock -F 500 -g -o fp.data || exit 2
+script_stacks -i fp.data > fp.txt
+check "Frame pointers" same fp.txt --folded -i fp.data
+
+check "JIT code" grep -Eq '^jit\.ted;(.*;)?jit<\[u8\. 4\], 0{250}0+>_7 [0-9]+$' out
+check "Long name" test "$(grep '>_7 [0-9]*$' out | head -n 1 | wc -c)" -gt 5000
+check "Replaced code" grep -q '^first;.*lifecycle_first [0-9]*$' out
+check "Replacing code" grep -q '^second;.*lifecycle_second [0-9]*$' out
+check "Fork" grep -q '^child;.*lifecycle_second [0-9]*$' out
+check "Exec" grep -q '^exe;.*lifecycle_first [0-9]*$' out
+
+record -e cpu-clock -F 500 -g -o - > pipe.data
+script_stacks -i pipe.data > pipe.txt
+check "Pipe" same pipe.txt --folded -i - < pipe.data
+
+if perf check feature -q zstd; then
+	record -e cpu-clock -F 500 -g -z -o zstd.data
+	script_stacks -i zstd.data > zstd.txt
+	check "Compressed" same zstd.txt --folded -i zstd.data
+fi
+
+record -e cpu-clock -F 500 -g --threads -o dir.data
+script_stacks -i dir.data > dir.txt
+check "Directory" same dir.txt --folded -i dir.data
+
+all_passed

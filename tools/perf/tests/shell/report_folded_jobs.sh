@@ -1,0 +1,28 @@
+#!/bin/sh
+# perf report --folded: jobs
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/folded.sh
+. "$(dirname "$0")"/lib/folded.sh
+
+with_jobs() {
+	perf report --folded -v -i perf.data --jobs "$1" > out 2> msg &&
+		grep "Folding with $1 jobs" msg && cmp in_order out
+}
+
+# Each job needs 64 kB of samples. Unlike a clock, page faults are not throttled.
+perf record -q -N --no-bpf-event -e page-faults -c 1 -g -o perf.data -- \
+	sh -c "seq 60 | xargs -n 1 env true" || exit 2
+script_stacks -i perf.data > expected
+
+# This switches nothing, but samples have to be taken in order to find that out.
+check "In order" same expected --folded -i perf.data --show-on-off-events \
+	--switch-on "$(perf evlist -i perf.data | head -n 1)"
+mv out in_order
+
+check "One job" with_jobs 1
+check "Two jobs" with_jobs 2
+check "Three jobs" with_jobs 3
+check "No jobs" refused "from 1 to" --folded -i perf.data --jobs 0
+
+all_passed

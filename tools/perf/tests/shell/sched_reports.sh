@@ -1,0 +1,164 @@
+#!/bin/sh
+# perf sched timehist and latency reports
+# SPDX-License-Identifier: GPL-2.0
+
+set -e
+
+perf check feature -q libtraceevent || exit 2
+[ "$(id -u)" = 0 ] || exit 2
+
+tmp=$(mktemp -d /tmp/__perf_test.sched_reports.XXXXX)
+trap 'rm -rf "$tmp"' EXIT
+trap 'exit 1' INT TERM
+cd "$tmp"
+err=0
+
+check() {
+	if "$@"; then
+		echo "ok $*"
+	else
+		echo "not ok $*"
+		err=1
+	fi
+}
+
+# report NAME: the output in NAME.timehist and NAME.latency, warnings in *.err.
+report() {
+	perf sched timehist -S -i "$1.data" >"$1.timehist" 2>"$1.timehist.err" &&
+	perf sched latency -p -i "$1.data" >"$1.latency" 2>"$1.latency.err"
+}
+
+reads_pipe() {
+	perf sched record -q -o - -- sleep 0.1 | tee pipe.data |
+		perf sched timehist -S -i - >stdin.timehist &&
+	report pipe && cmp stdin.timehist pipe.timehist &&
+	grep -q ' sleep\[' pipe.timehist && grep -q ' sleep:' pipe.latency &&
+	[ "$(grep -c '^ *[0-9][0-9.]* \[' pipe.timehist)" -eq \
+	  "$(perf script -i pipe.data -F event | grep -c sched_switch)" ]
+}
+
+# The CPU follows the header, identifier, ip, pid and tid, and time.
+refuses_cpu() {
+	perf record -q -B --sample-identifier -e sched:sched_switch -a -o bad.data -- sleep 0.01 &&
+	at=$(perf report -D -i bad.data 2>&1 | awk '/RECORD_SAMPLE/ && !n++ { print $3 }') &&
+	printf '\1\1\1\1' | dd of=bad.data bs=1 seek=$((at + 40)) conv=notrunc status=none &&
+	! perf sched timehist -i bad.data >/dev/null 2>bad.err && grep -q 'CPU 16843009' bad.err &&
+	! perf sched latency -i bad.data >/dev/null 2>bad.err && grep -q 'CPU 16843009' bad.err
+}
+
+# Each thread in NAME.truth, a "name tid pid" line, has one row in the summary.
+summary_lists_threads() {
+	awk '{ print $1 "[" $2 ($2 == $3 ? "" : "/" $3) "]" }' "$1.truth" | sort >want &&
+	awk '$1 ~ /^life-/ { print $1 }' "$1.timehist" | sort | cmp - want
+}
+
+latency_lists_threads() {
+	awk '{ print $1 ":" $2 }' "$1.truth" | sort >want &&
+	awk '$1 ~ /^life-/ { print $1 }' "$1.latency" | sort | cmp - want
+}
+
+# Give the threads in NAME.local the ids that the kernel has in its tracepoints.
+make_ids_global() {
+	perf script -i "$1.data" -F trace:tid,event,trace | awk '
+		NR == FNR && $1 > 0 && /sched_process_fork/ {
+			pid = substr($4, 5)
+			tid[n++] = substr($6, 11)
+		}
+		NR == FNR { next }
+		{ print $1, tid[FNR - 1], pid }' - "$1.local" >"$1.truth"
+}
+
+no_nameless_row() {
+	! grep -E ' :-?[0-9]+' "$@"
+}
+
+no_warning() {
+	! grep Warning "$@"
+}
+
+# ran_less_than NAME COMM MSEC, by the summary.
+ran_less_than() {
+	awk -v comm="$2[" -v most="$3" 'index($1, comm) == 1 { n++; msec += $4 }
+		END { exit !n || msec >= most }' "$1.timehist"
+}
+
+no_idle_claim() {
+	! grep 'idle entire' "$1.timehist" && grep -q 'idle time unknown' "$1.timehist"
+}
+
+# The run time of thread life-1 is above 0, and the same in both reports.
+run_times_agree() {
+	awk 'NR == FNR && $1 ~ /^life-1\[/ { timehist = $4 }
+	     NR != FNR && $1 ~ /^life-1:/ { latency = $3 }
+	     END { exit !(timehist > 0 && (timehist - latency) ^ 2 < 0.002 ^ 2) }' \
+		"$1.timehist" "$1.latency"
+}
+
+# delays_below NAME COMM MSEC, in both reports.
+delays_below() {
+	awk -v comm="$2" -v most="$3" '
+		NR == FNR && index($3, comm "[") == 1 { rows++; long += $5 >= most }
+		NR != FNR && index($1, comm ":") == 1 {
+			tasks++
+			sub(/.* max: */, "")
+			long += $1 >= most
+		}
+		END { exit !rows || !tasks || long }' "$1.timehist" "$1.latency"
+}
+
+check reads_pipe
+check refuses_cpu
+
+perf sched record -q -B -o lives.data -- perf test -w shortlived recycle >lives.truth
+check [ "$(wc -l <lives.truth)" -eq 22 ]
+check report lives
+check summary_lists_threads lives
+check latency_lists_threads lives
+check no_nameless_row lives.timehist lives.latency
+check no_warning lives.timehist.err lives.latency.err
+
+unshare --pid --fork --mount-proc \
+	perf sched record -q -B -o pidns.data -- perf test -w shortlived >pidns.local
+make_ids_global pidns
+check [ "$(wc -l <pidns.truth)" -eq 20 ]
+check report pidns
+check summary_lists_threads pidns
+check latency_lists_threads pidns
+check no_nameless_row pidns.timehist pidns.latency
+
+# Without -a, nothing marks the end of the sleep, which must not count as a run.
+perf record -q -B -e sched:sched_switch,sched:sched_waking -o task.data -- \
+	taskset -c 0 sh -c 'sleep 2; sleep 0.01'
+check report task
+check ran_less_than task sh 1900
+check no_idle_claim task
+check grep -q 'Record with -a' task.timehist.err
+check grep -q 'Record with -a' task.latency.err
+
+# The same with a filter, which the header does not tell of.
+perf record -q -B -a -e sched:sched_switch --filter 'prev_comm == "sh"' -o filter.data -- \
+	taskset -c 0 sh -c 'sleep 2; sleep 0.01'
+check report filter
+check ran_less_than filter sh 1900
+check grep -q 'do not follow' filter.timehist.err
+
+perf record -q -B -a -e sched:sched_switch -m 1024 -o switches.data -- \
+	perf test -w shortlived >switches.truth
+check report switches
+check summary_lists_threads switches
+check latency_lists_threads switches
+check run_times_agree switches
+check grep -q sched_waking switches.latency.err
+
+# cat is woken twice, 2 s apart.  A filter on its priority hides the first run.
+mkfifo fifo
+# shellcheck disable=SC2016
+perf record -q -B -a -o pair.data -e sched:sched_waking \
+	-e sched:sched_switch --filter 'prev_prio != 137 && next_prio != 137' -- sh -c '
+	cat fifo >/dev/null &
+	exec >fifo
+	sleep 0.5; renice 17 $! >/dev/null; echo; sleep 2; renice 0 $! >/dev/null; exec >&-; wait'
+check report pair
+check delays_below pair cat 1900
+
+[ $err = 0 ]

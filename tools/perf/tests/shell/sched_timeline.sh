@@ -1,0 +1,92 @@
+#!/bin/sh
+# perf sched timeline: JSON and SVG
+# SPDX-License-Identifier: GPL-2.0
+
+# Dollars in single quotes are for jq, or for another shell.
+# shellcheck disable=SC2016
+
+set -e
+
+# shellcheck source=lib/sched_waits.sh
+. "$(dirname "$0")"/lib/sched_waits.sh
+waits_setup
+
+if ! command -v xmllint >/dev/null; then
+	echo "[Skip] needs xmllint"
+	exit 2
+fi
+
+# count SVG ELEMENT CONDITION
+count() {
+	xmllint --xpath "count(//*[local-name() = '$2'][$3])" "$1" || fail "$1 is not XML"
+}
+
+test_json() {
+	echo "JSON"
+	write_odd_names
+	perf sched record -o perf.data --waits -- sh -c 'sh odd.sh; sleep 0.2 | cat'
+	perf sched waits --json >waits.json
+	perf sched timeline -o out.json
+
+	holds "slices do not agree with the totals" out.json --slurpfile waits waits.json '
+		(.traceEvents | map(select(.ph == "X")) | group_by(.tid) |
+		 INDEX(.[0].tid)) as $slices |
+		def ns($tid; $name): [$slices[$tid | tostring][] | select(.name == $name) |
+				      .dur * 1000 | round] | add // 0;
+		all($waits[0].threads[];
+		    ns(.tid; "running") == .running_ns and ns(.tid; "runnable") == .runnable_ns and
+		    ns(.tid; "pipe") == (.blocked_ns.pipe // 0))'
+
+	holds "no long timer slice" out.json \
+		'any(.traceEvents[]; .cat == "blocked" and .name == "timer" and .dur > 190000)'
+	holds "names are mangled" out.json '
+		[.traceEvents[] | select(.name == "thread_name").args.name] |
+		index("q\"\\<&>]]>;x 1") and index("caf\u00e9\\xff\\xc3")'
+	holds "no arrow from sleep to cat" out.json '
+		(.traceEvents | map(select(.name == "thread_name")) | INDEX(.tid)) as $names |
+		.traceEvents | map(select(.cat == "wakeup")) | group_by(.id) |
+		all(map(.ph) == ["s", "f"] and .[0].ts <= .[1].ts) and
+		any(map($names[.tid | tostring].args.name) == ["sleep", "cat"])'
+}
+
+test_svg() {
+	echo "SVG"
+	perf sched timeline
+	for text in "'cat'" "'q\"\\<&>]]>;x 1'" "'running'"; do
+		[ "$(count timeline.svg text ". = ${text}")" -gt 0 ] || fail "no text ${text}"
+	done
+	[ "$(count timeline.svg text "@class = 'cause' and . = 'pipe'")" -gt 0 ] ||
+		fail "no cause on a bar"
+	[ "$(count timeline.svg title "contains(., 'woken by sleep:')")" -gt 0 ] ||
+		fail "no details"
+
+	perf sched timeline --comms cat --format svg -o - >one.svg
+	[ "$(count one.svg text "@class = 'process'")" = 1 ] || fail "--comms draws other rows"
+}
+
+test_size() {
+	echo "Size"
+	perf sched record --waits -o long.data -- perf bench sched pipe -l 10000 >/dev/null
+	perf sched timeline -i long.data -o long.svg
+	[ "$(count long.svg title "contains(., 'intervals')")" -gt 0 ] || fail "nothing is merged"
+	[ "$(wc -c <long.svg)" -lt 4000000 ] || fail "the picture is too large"
+}
+
+test_errors() {
+	echo "Errors"
+	echo old >kept.svg
+	refused "Unknown format" perf sched timeline -o out.png
+	refused "must be from" perf sched timeline --rows 1001
+	refused "No space left" perf sched timeline --format json -o /dev/full
+	refused "No thread matches" perf sched timeline --comms nobody -o kept.svg
+	[ "$(cat kept.svg*)" = old ] || fail "a failed run changed its output file"
+
+	{ perf sched timeline -i long.data --format json -o - 2>pipe.err || touch failed; } | true
+	[ -e failed ] || fail "a closed pipe is no error"
+	grep -q "Broken pipe" pipe.err || fail "a closed pipe is not explained"
+}
+
+test_json
+test_svg
+test_size
+test_errors

@@ -1,0 +1,62 @@
+#!/bin/sh
+# perf sched waits: record --waits
+# SPDX-License-Identifier: GPL-2.0
+
+# Dollars in single quotes are for jq, or for another shell.
+# shellcheck disable=SC2016
+
+set -e
+
+# shellcheck source=lib/sched_waits.sh
+. "$(dirname "$0")"/lib/sched_waits.sh
+waits_setup
+
+test_causes() {
+	echo "Causes and times"
+	# shellcheck disable=SC2046
+	perf sched record -o perf.data --waits -- perf test -w waits 3 $(find_disk) >truth
+	perf sched waits --json >out.json
+	adds_up out.json
+	agrees out.json truth
+	holds "a loopback sender is taken for an interrupt" out.json \
+		'.threads[] | select(.comm == "tcp-read").waits.network.by.comm == "waits"'
+
+	perf evlist -v >events
+	grep -q 'sched_switch.*exclude_callchain_user' events || fail "user frames without -g"
+	if grep sched_stat events; then
+		fail "needless events"
+	fi
+}
+
+# This shell waits for perf from before the recording until after it.
+test_statedump() {
+	echo "State dump"
+	tracefs=$(awk '$3 == "tracefs" { print $2; exit }' /proc/mounts)
+	if [ -e "${tracefs}/task_statedump" ]; then
+		holds "a thread that never ran is missing" out.json --argjson pid $$ '
+			(.end_ns - .start_ns) as $all |
+			any(.threads[]; .pid == $pid and .blocked_ns.child == $all)'
+	elif grep task_statedump events; then
+		fail "a state dump that the kernel does not have"
+	fi
+}
+
+test_options() {
+	echo "Options"
+	perf sched record -o other.data --waits -g sleep 0.1
+	perf evlist -v -i other.data >events
+	if grep 'sched_stat\|sched_switch.*exclude_callchain_user' events; then
+		fail "-g does not add user frames"
+	fi
+	perf sched waits -i other.data --folded --comms sleep >folded
+	grep -q '^sleep;timer;.*do_nanosleep' folded || fail "no stack for sleep"
+
+	# This one is the command's.
+	perf sched record -o perf.data -q echo --waits >said
+	grep -q -e --waits said || fail "an argument of the command was taken"
+	perf evlist | grep -q sched_stat_runtime || fail "plain recording has changed"
+}
+
+test_causes
+test_statedump
+test_options

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Threads that come and go.  Each prints its name, tid and pid.  With
+ * "recycle", two processes follow that have the same pid, which takes root.
+ */
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include "../tests.h"
+
+#define NR_THREADS 20
+
+static void *live(void *name)
+{
+	prctl(PR_SET_NAME, name);
+	dprintf(STDOUT_FILENO, "%s %ld %d\n", (char *)name, syscall(SYS_gettid), getpid());
+	usleep(1000);
+	return NULL;
+}
+
+/* Run a process that does nothing unless it has the pid @want, or @want is 0. */
+static pid_t run_process(char *name, pid_t want)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		if (!want || getpid() == want)
+			live(name);
+		_exit(0);
+	}
+	waitpid(pid, NULL, 0);
+	/* Let it make its last switch. */
+	usleep(50000);
+	return pid;
+}
+
+static int recycle(void)
+{
+	char first[] = "life-first", second[] = "life-second";
+	pid_t pid = run_process(first, 0);
+
+	for (int tries = 0; tries < 100; tries++) {
+		FILE *last = fopen("/proc/sys/kernel/ns_last_pid", "w");
+
+		if (!last)
+			break;
+		fprintf(last, "%d", pid - 1);
+		fclose(last);
+		if (run_process(second, pid) == pid)
+			return 0;
+	}
+	return 1;
+}
+
+static int shortlived(int argc, const char **argv)
+{
+	for (int i = 0; i < NR_THREADS; i++) {
+		pthread_t thread;
+		char name[16];
+
+		snprintf(name, sizeof(name), "life-%d", i);
+		if (pthread_create(&thread, NULL, live, name))
+			return 1;
+		pthread_join(thread, NULL);
+	}
+
+	return argc > 0 && !strcmp(argv[0], "recycle") ? recycle() : 0;
+}
+
+DEFINE_WORKLOAD(shortlived);

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/bitops.h>
+#include <linux/hash.h>
+#include <tools/libc_compat.h>
+#include "table.h"
+
+struct fold_slot {
+	u32 hash;
+	u32 id;
+};
+
+/* A word at a time, and the multiplications do not wait for each other. */
+static u32 hash_bytes(const char *key, size_t len)
+{
+	u64 hash = len, word;
+
+	for (; len >= sizeof(word); key += sizeof(word), len -= sizeof(word)) {
+		memcpy(&word, key, sizeof(word));
+		hash = (hash << 23 | hash >> 41) + word * GOLDEN_RATIO_64;
+	}
+	for (word = 0; len; len--)
+		word = word << 8 | (u8)*key++;
+
+	hash += word * GOLDEN_RATIO_64;
+	return ((hash ^ hash >> 29) * GOLDEN_RATIO_64) >> 32;
+}
+
+static int grow_slots(struct fold_table *table)
+{
+	size_t nr = table->nr_slots * 2 ?: 1024;
+	struct fold_slot *slots = calloc(nr, sizeof(*slots));
+
+	if (!slots)
+		return -ENOMEM;
+
+	for (size_t i = 0; i < table->nr_slots; i++) {
+		size_t pos = table->slots[i].hash & (nr - 1);
+
+		if (!table->slots[i].id)
+			continue;
+		while (slots[pos].id)
+			pos = (pos + 1) & (nr - 1);
+		slots[pos] = table->slots[i];
+	}
+	free(table->slots);
+	table->slots = slots;
+	table->nr_slots = nr;
+	return 0;
+}
+
+static u32 append(struct fold_table *table, const void *key, size_t len, u64 value)
+{
+	size_t id = table->nr_words + 1, end = table->nr_words + fold_entry__nr_words(len);
+	struct fold_entry *entry;
+
+	if (end >= UINT32_MAX)
+		return 0;
+
+	if (end > table->max_words) {
+		u64 *words = reallocarray(table->words, end + end / 2, sizeof(*words));
+
+		if (!words)
+			return 0;
+		table->words = words;
+		table->max_words = end + end / 2;
+	}
+	table->words[end - 1] = 0;
+	table->nr_words = end;
+	table->nr_entries++;
+
+	entry = fold_table__entry(table, id);
+	entry->value = value;
+	entry->len = len;
+	memcpy(entry->key, key, len);
+	return id;
+}
+
+static u32 add(struct fold_table *table, u32 hash, const void *key, size_t len, u64 value)
+{
+	if (table->nr_entries >= table->nr_slots / 2 && grow_slots(table))
+		return 0;
+
+	for (size_t pos = hash; ; pos++) {
+		struct fold_slot *slot = &table->slots[pos & (table->nr_slots - 1)];
+		struct fold_entry *entry;
+
+		if (!slot->id) {
+			slot->hash = hash;
+			slot->id = append(table, key, len, value);
+			return slot->id;
+		}
+		if (slot->hash != hash)
+			continue;
+
+		entry = fold_table__entry(table, slot->id);
+		if (entry->len == len && !memcmp(entry->key, key, len)) {
+			entry->value += value;
+			return slot->id;
+		}
+	}
+}
+
+u32 fold_table__add(struct fold_table *table, const void *key, size_t len, u64 value)
+{
+	return add(table, hash_bytes(key, len), key, len, value);
+}
+
+/* Inlined, or the compiler drops a call that seems to have no effect. */
+static __always_inline void prefetch_entry(const struct fold_table *table, u32 hash, size_t len)
+{
+	for (size_t pos = hash; ; pos++) {
+		const struct fold_slot *slot = &table->slots[pos & (table->nr_slots - 1)];
+
+		if (!slot->id)
+			return;
+		if (slot->hash == hash) {
+			fold_prefetch(fold_table__entry(table, slot->id),
+				      sizeof(struct fold_entry) + len);
+			return;
+		}
+	}
+}
+
+int fold_table__add_batch(struct fold_table *table, const struct fold_item *items, int nr)
+{
+	u32 hashes[FOLD_BATCH];
+
+	if (!table->slots && grow_slots(table))
+		return -ENOMEM;
+
+	for (int i = 0; i < nr; i++) {
+		hashes[i] = hash_bytes(items[i].key, items[i].len);
+		__builtin_prefetch(&table->slots[hashes[i] & (table->nr_slots - 1)]);
+	}
+	for (int i = 0; i < nr; i++)
+		prefetch_entry(table, hashes[i], items[i].len);
+	for (int i = 0; i < nr; i++) {
+		if (!add(table, hashes[i], items[i].key, items[i].len, items[i].value))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void fold_table__clear(struct fold_table *table)
+{
+	free(table->slots);
+	free(table->words);
+	memset(table, 0, sizeof(*table));
+}

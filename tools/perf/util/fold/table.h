@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_FOLD_TABLE_H
+#define __PERF_FOLD_TABLE_H
+
+#include <stddef.h>
+#include <linux/kernel.h>
+#include <linux/types.h>
+
+/*
+ * A sum for each distinct string of bytes. It is searched once a sample, so
+ * unlike a hashmap it allocates nothing for an entry and follows one pointer:
+ *
+ *   slots   |  -  | hash,id |  -  | hash,id |  -  |     open addressing
+ *                      |               |
+ *               .------|---------------'
+ *               v      v
+ *   words   | entry | entry | ...                       in order of arrival
+ *
+ * An entry's id is its place in the words. It never changes and is never 0,
+ * while the entry's address holds only until the next one is added.
+ */
+struct fold_entry {
+	u64 value;
+	u64 len;
+	/* Followed by at least one zero byte. */
+	char key[];
+};
+
+/* Starts zeroed. */
+struct fold_table {
+	struct fold_slot *slots;
+	size_t nr_slots, nr_entries;
+	u64 *words;
+	size_t nr_words, max_words;
+};
+
+/* Adds @value to the sum of @key. Returns its id, or 0 if out of memory. */
+u32 fold_table__add(struct fold_table *table, const void *key, size_t len, u64 value);
+
+static __always_inline void fold_prefetch(const void *start, size_t len)
+{
+	for (size_t i = 0; i < len; i += 64)
+		__builtin_prefetch(start + i);
+	__builtin_prefetch(start + len - 1);
+}
+
+#define FOLD_BATCH 16
+
+struct fold_item {
+	const void *key;
+	size_t len;
+	u64 value;
+};
+
+/* Adds up to FOLD_BATCH items, whose cache misses overlap. Returns 0 or -ENOMEM. */
+int fold_table__add_batch(struct fold_table *table, const struct fold_item *items, int nr);
+
+/* Frees the entries, and leaves the table empty. */
+void fold_table__clear(struct fold_table *table);
+
+static inline struct fold_entry *fold_table__entry(const struct fold_table *table, size_t id)
+{
+	return (struct fold_entry *)&table->words[id - 1];
+}
+
+static inline size_t fold_entry__nr_words(size_t len)
+{
+	return (sizeof(struct fold_entry) + len) / sizeof(u64) + 1;
+}
+
+/* The entry that was added after entry @id, or NULL. */
+static inline struct fold_entry *fold_table__next(const struct fold_table *table, size_t id)
+{
+	id += fold_entry__nr_words(fold_table__entry(table, id)->len);
+	return id <= table->nr_words ? fold_table__entry(table, id) : NULL;
+}
+
+#define fold_table__for_each_id(table, id)		\
+	for (size_t id = 1; id <= (table)->nr_words;	\
+	     id += fold_entry__nr_words(fold_table__entry(table, id)->len))
+
+#endif /* __PERF_FOLD_TABLE_H */

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Write results: files that appear whole or not at all, and names as mere text. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include <subcmd/pager.h>
+#include <symbol/kallsyms.h>
+#include "util/debug.h"
+#include "output.h"
+
+static FILE *open_temp(struct sched_output *out, const struct stat *old)
+{
+	mode_t mask = umask(0);
+	FILE *file;
+	int fd;
+
+	umask(mask);
+	if (old && access(out->name, W_OK))
+		return NULL;
+
+	/* Write through a symbolic link, rather than over it. */
+	out->target = old ? realpath(out->name, NULL) : strdup(out->name);
+	if (!out->target || asprintf(&out->temp, "%s.XXXXXX", out->target) < 0) {
+		out->temp = NULL;
+		return NULL;
+	}
+
+	fd = mkstemp(out->temp);
+	if (fd < 0) {
+		zfree(&out->temp);
+		return NULL;
+	}
+
+	/* Some file systems have no modes to set. */
+	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+	file = fdopen(fd, "w");
+	if (!file)
+		close(fd);
+	return file;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Open @name, or standard output for "-". It must not be the file @input. */
+int sched_output__open(struct sched_output *out, const char *name, const char *input)
+{
+	struct stat st, other;
+	bool exists = !stat(name, &st);
+
+	*out = (struct sched_output){ .name = name };
+
+	/* Failed writes are reported on closing. Leaving the pager is no failure. */
+	if (!pager_in_use())
+		signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	if (!strcmp(name, "-")) {
+		out->name = "standard output";
+		out->file = stdout;
+		return 0;
+	}
+
+	if (exists && input && !stat(input, &other) && is_same_file(&st, &other)) {
+		pr_err("Refusing to overwrite the recording, %s.\n", name);
+		return -EINVAL;
+	}
+
+	if (exists && !fstat(STDOUT_FILENO, &other) && is_same_file(&st, &other))
+		out->file = stdout;
+	else if (exists && !S_ISREG(st.st_mode))
+		out->file = fopen(name, "w");
+	else
+		out->file = open_temp(out, exists ? &st : NULL);
+
+	return out->file ? 0 : sched_output__close(out, 0);
+}
+
+/* Keep the output if it is whole and @err is zero. Returns the first error. */
+int sched_output__close(struct sched_output *out, int err)
+{
+	bool failed = !out->file || fflush(out->file) || ferror(out->file);
+
+	if (out->file && out->file != stdout && fclose(out->file))
+		failed = true;
+	if (!failed && !err && out->temp && rename(out->temp, out->target))
+		failed = true;
+
+	if (failed && !err) {
+		err = errno ? -errno : -EIO;
+		pr_err("Cannot write to %s: %m\n", out->name);
+	}
+	if (err && out->temp)
+		unlink(out->temp);
+	zfree(&out->temp);
+	zfree(&out->target);
+	return err;
+}
+
+/* Returns the length of the character at @s, or 0 if it is not valid UTF-8. */
+static int decode_utf8(const unsigned char *s, u32 *c)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	int len = *s < 0x80 ? 1 : *s < 0xc0 ? 0 : *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : 4;
+
+	if (!len || *s > 0xf4)
+		return 0;
+
+	*c = len == 1 ? *s : *s & (0x7f >> len);
+	for (int i = 1; i < len; i++) {
+		if ((s[i] & 0xc0) != 0x80)
+			return 0;
+		*c = *c << 6 | (s[i] & 0x3f);
+	}
+	return *c < least[len] || *c > 0x10ffff || (*c >= 0xd800 && *c < 0xe000) ? 0 : len;
+}
+
+/* Controls, line separators, changes of direction, and what XML forbids. */
+static bool is_unprintable(u32 c)
+{
+	return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
+}
+
+/* East Asian scripts and emoji. Unlike wcwidth(), this needs no locale. */
+static bool is_wide(u32 c)
+{
+	return (c >= 0x2e80 && c < 0xa4d0) || (c >= 0xac00 && c < 0xd7a4) ||
+	       (c >= 0xff01 && c < 0xff61) || (c >= 0x1f300 && c < 0x40000);
+}
+
+static const char *replacement(u32 c, enum sched_syntax syntax)
+{
+	if (syntax == SCHED_JSON)
+		return c == '"' ? "\\\"" : c == '\\' ? "\\\\" : NULL;
+	if (syntax == SCHED_XML)
+		return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
+	return syntax == SCHED_FOLDED && c == ';' ? ":" : NULL;
+}
+
+/**
+ * sched_escape - make a name from a recording safe to print
+ * @buf: room for SCHED_ESCAPE_MAX bytes for each byte of @name, and a NUL
+ * @name: any bytes
+ * @syntax: what the name is going to be part of
+ * @max_width: the columns to cut it to, or -1
+ *
+ * Bytes that are not UTF-8 are spelt \xNN. So are control characters, except
+ * in JSON, which has its own way. Returns the width as displayed.
+ */
+int sched_escape(char *buf, const char *name, enum sched_syntax syntax, int max_width)
+{
+	const unsigned char *s = (const unsigned char *)name;
+	int width = 0;
+
+	while (*s) {
+		u32 c = 0;
+		int len = decode_utf8(s, &c);
+		bool hex = !len || (is_unprintable(c) && syntax != SCHED_JSON);
+		int columns = hex ? 4 : 1 + is_wide(c);
+
+		if (max_width >= 0 && width + columns > max_width)
+			break;
+		width += columns;
+
+		if (hex) {
+			buf += sprintf(buf, "%s\\x%02x", syntax == SCHED_JSON ? "\\" : "", *s);
+			len = 1;
+		} else if (is_unprintable(c)) {
+			buf += sprintf(buf, "\\u%04x", c);
+		} else if (replacement(c, syntax)) {
+			buf = stpcpy(buf, replacement(c, syntax));
+		} else {
+			buf = mempcpy(buf, s, len);
+		}
+		s += len;
+	}
+	*buf = '\0';
+	return width;
+}
+
+/* The same to a file, for a name of up to KSYM_NAME_LEN bytes. */
+int sched_fputs(FILE *file, const char *name, enum sched_syntax syntax, int max_width)
+{
+	char cut[KSYM_NAME_LEN], buf[KSYM_NAME_LEN * SCHED_ESCAPE_MAX];
+	int width;
+
+	strlcpy(cut, name, sizeof(cut));
+	width = sched_escape(buf, cut, syntax, max_width);
+	fputs(buf, file);
+	return width;
+}
+
+const char *sched_duration(char buf[16], u64 ns)
+{
+	if (ns < NSEC_PER_USEC)
+		snprintf(buf, 16, "%" PRIu64 " ns", ns);
+	else if (ns < NSEC_PER_MSEC)
+		snprintf(buf, 16, "%.1f us", (double)ns / NSEC_PER_USEC);
+	else if (ns < NSEC_PER_SEC)
+		snprintf(buf, 16, "%.2f ms", (double)ns / NSEC_PER_MSEC);
+	else
+		snprintf(buf, 16, "%.*f s", ns < 1000 * NSEC_PER_SEC ? 3 : 0,
+			 (double)ns / NSEC_PER_SEC);
+	return buf;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SCHED_OUTPUT_H
+#define __PERF_SCHED_OUTPUT_H
+
+#include <stdio.h>
+#include <linux/types.h>
+
+/* An output file that replaces its predecessor only once it is complete. */
+struct sched_output {
+	FILE *file;
+	const char *name;
+	char *target;
+	char *temp;
+};
+
+int sched_output__open(struct sched_output *out, const char *name, const char *input);
+int sched_output__close(struct sched_output *out, int err);
+
+enum sched_syntax {
+	SCHED_TEXT,
+	SCHED_JSON,
+	SCHED_XML,
+	SCHED_FOLDED,
+};
+
+/* The most that one byte of a name can grow to. */
+#define SCHED_ESCAPE_MAX 6
+
+int sched_escape(char *buf, const char *name, enum sched_syntax syntax, int max_width);
+int sched_fputs(FILE *file, const char *name, enum sched_syntax syntax, int max_width);
+
+const char *sched_duration(char buf[16], u64 ns);
+
+#endif /* __PERF_SCHED_OUTPUT_H */

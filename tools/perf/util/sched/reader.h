@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SCHED_READER_H
+#define __PERF_SCHED_READER_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+#include "util/hashmap.h"
+#include "chains.h"
+#include "states.h"
+
+/**
+ * struct sched_recording - a perf.data file, as a stream of intervals
+ * @path: the file, "-", or NULL for perf's default
+ * @force: read it whoever owns it
+ * @frames: resolve whole call chains for &sched_interval.frames
+ * @interval: gets each interval, and stops the reading by returning an error
+ * @arg: passed to @interval
+ * @states: has the threads; this and all below is set by reading
+ * @start: time of the first scheduler event
+ * @end: time of the last
+ * @lost: number of events that the kernel dropped
+ * @nr_cpus: number of CPUs that had events
+ * @pid_ns: it was recorded inside a pid namespace
+ * @chains: owns the strings that intervals point to
+ * @tasks: what perf's own records say about each task
+ */
+struct sched_recording {
+	const char *path;
+	bool force;
+	bool frames;
+	int (*interval)(const struct sched_interval *interval, void *arg);
+	void *arg;
+
+	struct sched_states *states;
+	u64 start;
+	u64 end;
+	u64 lost;
+	int nr_cpus;
+	bool pid_ns;
+	struct sched_chains chains;
+	struct hashmap tasks;
+};
+
+/* Explains any failure itself. Call sched_recording__exit() either way. */
+int sched_recording__read(struct sched_recording *rec);
+void sched_recording__exit(struct sched_recording *rec);
+
+const char *sched_recording__process_name(const struct sched_recording *rec,
+					  const struct sched_thread *thread);
+
+#endif /* __PERF_SCHED_READER_H */
