@@ -19,6 +19,7 @@
  */
 #define _GNU_SOURCE
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
@@ -77,7 +78,7 @@ static void announce(void)
 		write_number("/proc/self/oom_score_adj", 1000);
 	else if (!strcmp(how, "call"))
 		getsid(0);
-	else if (write(marker_fd, text, len) != len)
+	else if (write(marker_fd, text, len) != len && errno != EBADF)	/* if stopped */
 		err(1, "trace_marker");
 }
 

@@ -12,7 +12,7 @@
 
 int cmd_sched_timeline(int argc, const char **argv, bool force)
 {
-	struct sched_summary sum = { .rec.force = force };
+	struct sched_summary *sum = &sched_summary;
 	const char *output = NULL, *format = NULL;
 	struct sched_timeline timeline = {};
 	unsigned int rows = 100;
@@ -21,8 +21,7 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		   "output file name, ending in .svg or .json (default: timeline.svg)"),
 	OPT_STRING(0, "format", &format, "svg|json", "output format, whatever the file's name"),
 	OPT_UINTEGER(0, "rows", &rows, "most threads to draw in an SVG (default: 100)"),
-	OPTS_SCHED_SUMMARY(&sum),
-	OPT_END()
+	OPT_PARENT(sched_summary_options)
 	};
 	const char * const usage[] = {
 		"perf sched timeline [<options>]",
@@ -50,10 +49,11 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 	if (!output)
 		output = json ? "timeline.json" : "timeline.svg";
 
-	sum.rec.path = input_name;
-	err = symbol__validate_sym_arguments() ?: sched_timeline__init(&timeline, &sum);
+	sum->rec.path = input_name;
+	sum->rec.force |= force;
+	err = symbol__validate_sym_arguments() ?: sched_timeline__init(&timeline, sum);
 	if (!err)
-		err = sched_summary__read(&sum) ?: sched_output__open(&out, output, sum.rec.path);
+		err = sched_summary__read(sum) ?: sched_output__open(&out, output, sum->rec.path);
 	if (!err) {
 		err = json ? sched_timeline__json(&timeline, out.file) :
 			     sched_timeline__svg(&timeline, out.file, rows);
@@ -64,6 +64,6 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 			json ? "Perfetto or chrome://tracing" : "a web browser");
 
 	sched_timeline__exit(&timeline);
-	sched_summary__exit(&sum);
+	sched_summary__exit(sum);
 	return err ? 1 : 0;
 }

@@ -80,6 +80,10 @@ static int test__table(struct test_suite *test __maybe_unused, int subtest __may
 	TEST_ASSERT_EQUAL("entries", nr, nr_keys);
 
 	fold_table__clear(&table);
+	nr = fold_table__add(&table, key, strlen(key), 1);
+	TEST_ASSERT_VAL("not cleared", nr == 1 && fold_table__entry(&table, nr)->value == 1);
+
+	fold_table__exit(&table);
 	return TEST_OK;
 }
 

@@ -94,6 +94,9 @@ static int test__flags(struct test_suite *test __maybe_unused, int subtest __may
 	TEST_ASSERT_EQUAL("kernel thread without a chain",
 			  sched_cause__of_sleep('S', false, true, SCHED_CAUSE_OTHER),
 			  SCHED_CAUSE_IDLE);
+	TEST_ASSERT_EQUAL("wchan", sched_clue__of_wchan("pipe_read", 'S').cause, SCHED_CAUSE_PIPE);
+	TEST_ASSERT_EQUAL("wchan that may hide a lock",
+			  sched_clue__of_wchan("pipe_read", 'D').cause, SCHED_CAUSE_OTHER);
 	return TEST_OK;
 }
 
@@ -112,7 +115,7 @@ static int test__softirq(struct test_suite *test __maybe_unused, int subtest __m
 
 static struct test_case tests__sched_cause[] = {
 	TEST_CASE("Sched wait causes: call chains", chains),
-	TEST_CASE("Sched wait causes: iowait and kernel threads", flags),
+	TEST_CASE("Sched wait causes: without a chain", flags),
 	TEST_CASE("Sched wait causes: softirqs run by the sender", softirq),
 	{ .name = NULL, }
 };

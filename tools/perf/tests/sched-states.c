@@ -73,10 +73,11 @@ static const struct script {
 	struct sched_states_config config;
 } scripts[] = {
 	{ "a whole life",
-	  "1 0 5 . 0, 2 0 5 n 10, 3 0 5 S 10, 4 0 10 R 6, 6 0 6 S 10, 7 0 10 S 7, 9 0 7 w 10,"
-	  "10 0 7 S 10, 11 0 10 X 0, 20 0 0 . 0",
-	  "runnable 2-3, running 3-4<5, runnable 4-6<6, running 6-7, pipe 7-9<7, runnable 9-10, "
-	  "running 10-11<7", { .wakeups = true } },
+	  "1 0 5 . 0, 2 0 5 n 10, 3 0 5 S 10, 4 0 10 R 6, 6 0 6 S 10, 7 0 10 X 0, 9 0 0 . 0",
+	  "runnable 2-3, running 3-4<5, runnable 4-6<6, running 6-7", { .wakeups = true } },
+	{ "a sleep",
+	  "1 0 10 S 7, 4 0 7 w 10, 5 0 7 S 10, 6 0 10 X 0",
+	  "pipe 1-4<7, runnable 4-5, running 5-6<7", { .wakeups = true } },
 	{ "sleeps across both edges, ended by an interrupt",
 	  "1 0 5 . 0, 4 0 5 i 10, 5 0 5 S 10, 6 0 10 S 0, 9 0 0 . 0",
 	  "pipe 1-4<0, runnable 4-5, running 5-6<0, poll 6-9", { .wakeups = true } },
@@ -193,7 +194,7 @@ static bool run_script(const struct script *script)
 
 	config.interval = transcribe;
 	config.arg = &tr;
-	s = sched_states__new(&config, NSEC_PER_MSEC);
+	s = sched_states__new(&config);
 	if (!s)
 		return false;
 
@@ -227,7 +228,7 @@ static int test__scripts(struct test_suite *test __maybe_unused, int subtest __m
  * A random scheduler, which makes one event a step and notes the true state of
  * every thread. Some events are then withheld from the state machine.
  */
-#define NR_CPUS		3
+#define NR_SIM_CPUS	3
 #define NR_THREADS	8
 #define FIRST_TID	10
 #define NR_STEPS	2000
@@ -264,13 +265,13 @@ static u64 time_of(int step)
 
 static void simulate(struct world *w)
 {
-	int current[NR_CPUS] = {}, queue[NR_THREADS] = {};
+	int current[NR_SIM_CPUS] = {}, queue[NR_THREADS] = {};
 	u8 state[NR_THREADS];
 
 	memset(state, SCHED_BLOCKED, sizeof(state));
 
 	for (int step = 0; step < NR_STEPS; step++) {
-		int cpu = pick(w, NR_CPUS), i = pick(w, NR_THREADS), prev = current[cpu];
+		int cpu = pick(w, NR_SIM_CPUS), i = pick(w, NR_THREADS), prev = current[cpu];
 		struct event *e = &w->events[step];
 
 		*e = (struct event){ time_of(step), cpu, prev, '.', FIRST_TID + i };
@@ -365,7 +366,7 @@ static int run_world(struct world *w)
 	struct sched_states_config config = {
 		.wakeups = true, .thread = mark_elder, .interval = check_interval, .arg = w,
 	};
-	struct sched_states *s = sched_states__new(&config, time_of(0));
+	struct sched_states *s = sched_states__new(&config);
 	u64 all = NR_THREADS * (time_of(NR_STEPS - 1) - time_of(0));
 	int err;
 
@@ -391,7 +392,8 @@ static int run_world(struct world *w)
 			w->ns[SCHED_UNKNOWN] == all);
 
 	/* Calling everything unknown would pass all of the above. */
-	TEST_ASSERT_VAL("too much is unknown", w->damage == CHAOS || w->ns[SCHED_UNKNOWN] <= all / 2);
+	TEST_ASSERT_VAL("too much is unknown",
+			w->damage == CHAOS || w->ns[SCHED_UNKNOWN] <= all / 2);
 	return TEST_OK;
 }
 

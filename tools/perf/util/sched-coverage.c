@@ -2,15 +2,18 @@
 #include <inttypes.h>
 
 #include "debug.h"
+#include "env.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "sample.h"
 #include "sched-coverage.h"
+#include "sched-threads.h"
 
 /* PERF_RECORD_ID_INDEX says for which CPUs and tasks an event was opened. */
 static void find_targets(struct sched_coverage *cov, struct evsel *evsel)
 {
 	bool indexed = false;
+	int nr_watched = 0;
 
 	for (u32 i = 0; i < evsel->core.ids; i++) {
 		struct perf_sample_id *sid = evlist__id2sid(evsel->evlist, evsel->core.id[i]);
@@ -25,8 +28,11 @@ static void find_targets(struct sched_coverage *cov, struct evsel *evsel)
 			cov->cpus[sid->cpu.cpu].watched = true;
 	}
 
-	for (int cpu = 0; !indexed && cpu < SCHED_COVERAGE_MAX_CPUS; cpu++)
-		cov->cpus[cpu].watched = true;
+	for (int cpu = 0; cpu < SCHED_COVERAGE_MAX_CPUS; cpu++) {
+		cov->cpus[cpu].watched |= !indexed;
+		nr_watched += cov->cpus[cpu].watched;
+	}
+	cov->some_cpus = !cov->per_task && nr_watched < evsel__env(evsel)->nr_cpus_online;
 }
 
 static void start(struct sched_coverage *cov, struct evlist *evlist)
@@ -68,15 +74,17 @@ void sched_coverage__sample(struct sched_coverage *cov, struct evsel *evsel,
 		chain->saw_task = evsel__intval_common(evsel, sample, "common_pid");
 }
 
-u64 sched_coverage__switch(struct sched_coverage *cov, struct evsel *evsel,
-			   struct perf_sample *sample)
+u64 sched_coverage__switch(struct sched_coverage *cov, struct sched_threads *threads,
+			   struct evsel *evsel, struct perf_sample *sample)
 {
 	struct sched_cpu_chain *chain = &cov->cpus[sample->cpu];
 	pid_t prev = evsel__intval(evsel, sample, "prev_pid");
 	u64 since = chain->switched_at;
+	bool follows = chain->tid == prev ||
+		       (!cov->per_task && sched_threads__traded_ids(threads, chain->tid, prev));
 
 	cov->nr_switches++;
-	if (since && (chain->tid != prev || since > sample->time)) {
+	if (since && (!follows || since > sample->time)) {
 		cov->nr_breaks++;
 		chain->broken = true;
 		since = 0;
@@ -164,6 +172,11 @@ void sched_coverage__warn(const struct sched_coverage *cov)
 			   "Times that depend on a missing switch are left out, or shown as 0.\n"
 			   "Record with -a and without a filter, as 'perf sched record' does.\n",
 			   cov->nr_breaks);
+	}
+
+	if (cov->some_cpus) {
+		pr_warning("Warning: only some CPUs were recorded, so a wait may include runs on the others.\n"
+			   "Record without -C, unless the tasks are bound to those CPUs.\n");
 	}
 
 	if (!cov->has_wakeups) {

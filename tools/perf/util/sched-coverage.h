@@ -20,6 +20,7 @@
 
 struct evsel;
 struct perf_sample;
+struct sched_threads;
 
 #define SCHED_COVERAGE_MAX_CPUS 4096
 
@@ -48,6 +49,7 @@ struct sched_coverage {
 	u64			lost_at;
 	bool			started;
 	bool			per_task;
+	bool			some_cpus;
 	bool			has_wakeups;
 	bool			has_runtime;	/* sched_stat_runtime */
 	struct sched_cpu_chain	cpus[SCHED_COVERAGE_MAX_CPUS];
@@ -61,8 +63,8 @@ void sched_coverage__sample(struct sched_coverage *cov, struct evsel *evsel,
 void sched_coverage__lost(struct sched_coverage *cov, struct perf_sample *sample);
 
 /* Returns when the task that leaves the CPU got it, or 0 if that is not known. */
-u64 sched_coverage__switch(struct sched_coverage *cov, struct evsel *evsel,
-			   struct perf_sample *sample);
+u64 sched_coverage__switch(struct sched_coverage *cov, struct sched_threads *threads,
+			   struct evsel *evsel, struct perf_sample *sample);
 
 void sched_trail__switch_out(struct sched_trail *trail);
 void sched_trail__switch_in(struct sched_trail *trail, u64 time);

@@ -21,6 +21,7 @@ struct life {
 	char			comm[COMM_SIZE];	/* as last recorded */
 	pid_t			local_tid;		/* 0 until sampled in a namespace */
 	bool			has_run;
+	bool			exiting;		/* PERF_RECORD_EXIT was seen */
 	bool			exited;
 };
 
@@ -171,10 +172,14 @@ static struct life *findnew(struct sched_threads *threads, pid_t tid, const char
 		if (!comm || !strcmp(comm, life->comm))
 			return life;
 	} else {
+		/* It may be a thread that execs and has taken its leader's id. */
+		bool exiting = life && life->exiting;
+
 		life = zalloc(sizeof(*life));
 		if (!life)
 			return NULL;
 
+		life->exiting = exiting;
 		list_add_tail(&life->node, &threads->lives);
 		life->thread = thread__new(tid ? -1 : 0, tid);
 		if (!life->thread || hashmap__set(&threads->by_tid, tid, life, NULL, NULL))
@@ -294,10 +299,12 @@ struct thread *sched_threads__wakee(struct sched_threads *threads, struct evsel 
 		 * A new task proves an exit that was not recorded.  And a task
 		 * that blocks late in its exit does so in state X or Z.
 		 */
-		if (!strcmp(evsel->tp_format->name, "sched_wakeup_new"))
+		if (!strcmp(evsel->tp_format->name, "sched_wakeup_new")) {
 			life->exited = true;
-		else if (!strcmp(comm, life->comm))
+			life->exiting = false;
+		} else if (!strcmp(comm, life->comm)) {
 			life->exited = false;
+		}
 	}
 
 	life = findnew(threads, tid, comm);
@@ -312,6 +319,26 @@ struct thread *sched_threads__subject(struct sched_threads *threads, struct evse
 	find_fields(&threads->subject, evsel, "pid", "comm");
 	life = findnew_by_fields(threads, evsel, sample, &threads->subject);
 	return life ? life->thread : NULL;
+}
+
+void sched_threads__exiting(struct sched_threads *threads, pid_t local_tid)
+{
+	struct life *life = find(threads, global_id(threads, local_tid));
+
+	if (life)
+		life->exiting = true;
+}
+
+static bool succeeds(struct life *life, struct life *leader)
+{
+	return leader->exiting && thread__pid(life->thread) == thread__tid(leader->thread);
+}
+
+bool sched_threads__traded_ids(struct sched_threads *threads, pid_t tid1, pid_t tid2)
+{
+	struct life *a = find(threads, tid1), *b = find(threads, tid2);
+
+	return a && b && (succeeds(a, b) || succeeds(b, a));
 }
 
 int sched_threads__for_each(struct sched_threads *threads,

@@ -79,6 +79,15 @@ struct thread *sched_threads__wakee(struct sched_threads *threads, struct evsel 
 struct thread *sched_threads__subject(struct sched_threads *threads, struct evsel *evsel,
 				      struct perf_sample *sample);
 
+/* Take note of a PERF_RECORD_EXIT. */
+void sched_threads__exiting(struct sched_threads *threads, pid_t local_tid);
+
+/*
+ * A thread that execs waits for its leader to exit, and then trades ids with
+ * it while on a CPU.  Could these two have done so?
+ */
+bool sched_threads__traded_ids(struct sched_threads *threads, pid_t tid1, pid_t tid2);
+
 /* Call @fn for each life, in order of appearance, until it returns non-zero. */
 int sched_threads__for_each(struct sched_threads *threads,
 			    int (*fn)(struct thread *thread, void *priv), void *priv);

@@ -23,6 +23,13 @@ mv out in_order
 check "One job" with_jobs 1
 check "Two jobs" with_jobs 2
 check "Three jobs" with_jobs 3
+
+# Stacks that differ only in their last address share most of their work.
+record -e cpu-clock -F 1000 -g -o clock.data
+perf report --folded -i clock.data -s sym,pid,dso -U --show-on-off-events \
+	--switch-on "$(perf evlist -i clock.data | head -n 1)" | sort > expected
+check "Keys and filters" same expected --folded -i clock.data -s sym,pid,dso -U --jobs 2
+
 check "No jobs" refused "from 1 to" --folded -i perf.data --jobs 0
 
 all_passed

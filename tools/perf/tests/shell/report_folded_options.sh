@@ -44,6 +44,10 @@ check "Time filter" sums_to "$(count "\$3 + 0 >= $time")" --time "$time,"
 check "Keys and separator" sums_to "$(count 1)" -s pid,dso,sym -t '|' --max-stack 1
 check "Their text" grep -q '^[0-9]*:child|perf|lifecycle_second|lifecycle_second [0-9]*$' out
 
+printf '[call-graph]\nthreshold = 30\nprint-limit = 1\n' > config
+export PERF_CONFIG="$PWD/config"
+check "No limit from the config file" sums_to "$(count 1)"
+
 check "Unknown key" refused "not 'srcline'" --folded -i perf.data -s srcline
 check "Unknown event" refused "event 'nope'" --folded -i perf.data --event nope
 check "Nothing selected" refused "passes the filters" --folded -i perf.data -c nope

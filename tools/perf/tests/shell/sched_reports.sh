@@ -82,6 +82,12 @@ ran_less_than() {
 		END { exit !n || msec >= most }' "$1.timehist"
 }
 
+# waits_below NAME COMM MSEC, in timehist's rows.
+waits_below() {
+	awk -v comm="$2[" -v most="$3" 'index($3, comm) == 1 { rows++; long += $4 >= most }
+		END { exit !rows || long }' "$1.timehist"
+}
+
 no_idle_claim() {
 	! grep 'idle entire' "$1.timehist" && grep -q 'idle time unknown' "$1.timehist"
 }
@@ -125,6 +131,31 @@ check report pidns
 check summary_lists_threads pidns
 check latency_lists_threads pidns
 check no_nameless_row pidns.timehist pidns.latency
+
+# A task that changes its id on the CPU is no sign of a missing switch.
+perf sched record -q -B -o exec.data -- perf test -w shortlived exec >/dev/null
+check report exec
+check no_warning exec.timehist.err exec.latency.err
+
+if [ "$(getconf _NPROCESSORS_ONLN)" -gt 1 ]; then
+	perf record -q -B -C 0 -e sched:sched_switch -o cpu.data -- taskset -c 0 sleep 0.01
+	check report cpu
+	check grep -q 'only some CPUs' cpu.timehist.err
+fi
+
+# cat runs between two waits, while perf is stopped and its buffer is full.
+mkfifo lost.fifo
+# shellcheck disable=SC2016
+perf record -q -B -a -m 16 -e sched:sched_switch,sched:sched_waking -o lost.data -- \
+	taskset -c 0 sh -c '
+	cat lost.fifo >/dev/null &
+	exec >lost.fifo
+	sleep 0.5; kill -STOP $PPID; perf bench sched pipe -l 1000 >/dev/null
+	echo; sleep 1; kill -CONT $PPID; sleep 0.5; exec >&-; wait'
+check report lost
+check waits_below lost cat 1900
+check grep -q 'events were lost' lost.timehist.err
+check grep -q 'events were lost' lost.latency.err
 
 # Without -a, nothing marks the end of the sleep, which must not count as a run.
 perf record -q -B -e sched:sched_switch,sched:sched_waking -o task.data -- \

@@ -28,12 +28,12 @@ test_json() {
 	perf sched waits --json >waits.json
 	perf sched timeline -o out.json
 
-	holds "slices do not agree with the totals" out.json --slurpfile waits waits.json '
+	holds "slices do not agree with the totals" out.json --slurpfile totals waits.json '
 		(.traceEvents | map(select(.ph == "X")) | group_by(.tid) |
 		 INDEX(.[0].tid)) as $slices |
 		def ns($tid; $name): [$slices[$tid | tostring][] | select(.name == $name) |
 				      .dur * 1000 | round] | add // 0;
-		all($waits[0].threads[];
+		all($totals[0].threads[];
 		    ns(.tid; "running") == .running_ns and ns(.tid; "runnable") == .runnable_ns and
 		    ns(.tid; "pipe") == (.blocked_ns.pipe // 0))'
 

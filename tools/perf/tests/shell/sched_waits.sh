@@ -66,7 +66,8 @@ test_folded() {
 
 	us=$(awk '/^semaphore;futex/ { us += $NF } END { print us }' folded)
 	holds "the stacks do not add up to ${us}" all.json --argjson us "${us}" \
-		'.threads[] | select(.comm == "semaphore").blocked_ns.futex / 1000 - $us | fabs < 10'
+		'.threads[] | select(.comm == "semaphore") |
+		 .blocked_ns.futex / 1000 - $us | fabs < 10'
 }
 
 test_causes

@@ -2,6 +2,7 @@
 /*
  * Threads that come and go.  Each prints its name, tid and pid.  With
  * "recycle", two processes follow that have the same pid, which takes root.
+ * With "exec", a last thread execs, and so takes over the id of the first.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <linux/compiler.h>
 #include "../tests.h"
 
 #define NR_THREADS 20
@@ -56,6 +58,21 @@ static int recycle(void)
 	return 1;
 }
 
+static void *exec_true(void *arg __maybe_unused)
+{
+	execlp("true", "true", NULL);
+	_exit(1);
+}
+
+static int exec_in_thread(void)
+{
+	pthread_t thread;
+
+	if (!pthread_create(&thread, NULL, exec_true, NULL))
+		pthread_join(thread, NULL);
+	return 1;
+}
+
 static int shortlived(int argc, const char **argv)
 {
 	for (int i = 0; i < NR_THREADS; i++) {
@@ -67,6 +84,9 @@ static int shortlived(int argc, const char **argv)
 			return 1;
 		pthread_join(thread, NULL);
 	}
+
+	if (argc > 0 && !strcmp(argv[0], "exec"))
+		return exec_in_thread();
 
 	return argc > 0 && !strcmp(argv[0], "recycle") ? recycle() : 0;
 }

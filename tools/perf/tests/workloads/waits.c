@@ -7,7 +7,7 @@
  * thread waits for a disk. The cause "idle" is left to the kernel's own threads.
  *
  * Each thread ends by printing its name, tid and cause, and how many ms it was
- * blocked, running and runnable, according to /proc/thread-self/schedstat.
+ * blocked, running and runnable, according to its schedstat in /proc.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -38,8 +38,9 @@
 #include "../tests.h"
 
 #define TICK_US		10000
+#define LINE_SIZE	128
 #define CHUNK		4096
-#define DISK_CHUNK	(256 * 1024)
+#define DISK_CHUNK	(1024 * 1024)
 
 struct waiter {
 	const char *name;
@@ -321,21 +322,31 @@ static void wait_child(struct waiter *w __maybe_unused)
 static void wait_disk(struct waiter *w)
 {
 	CHECK(pread(w->fd, disk_buf, DISK_CHUNK, 0));
+
+	/* The kernel's account and a trace differ a little at each switch, so make few. */
+	spin(TICK_US);
+}
+
+/* No stdio in the threads: its locks and allocations would make them wait. */
+static char *read_proc(int tid, const char *name, char buf[LINE_SIZE])
+{
+	ssize_t len;
+	int fd;
+
+	snprintf(buf, LINE_SIZE, "/proc/self/task/%d/%s", tid, name);
+	fd = open(buf, O_RDONLY);
+	len = fd < 0 ? 0 : read(fd, buf, LINE_SIZE - 1);
+	buf[len < 0 ? 0 : len] = '\0';
+	if (fd >= 0)
+		close(fd);
+	return buf;
 }
 
 static bool is_asleep(int tid)
 {
-	char path[64], state = 0;
-	FILE *file;
+	char buf[LINE_SIZE];
 
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", tid);
-	file = fopen(path, "r");
-	if (!file)
-		return false;
-	if (fscanf(file, "%*d %*s %c", &state) != 1)
-		state = 0;
-	fclose(file);
-	return state == 'S';
+	return strstr(read_proc(tid, "stat", buf), ") S ");
 }
 
 /* A tty's reader holds a mutex while it sleeps, so a second one waits for that. */
@@ -441,20 +452,16 @@ static struct waiter waiters[] = {
 
 static void report(const struct waiter *w)
 {
-	FILE *file = fopen("/proc/thread-self/schedstat", "r");
-	double running, runnable, life;
+	char buf[LINE_SIZE];
+	const char *delay = strchr(read_proc(w->tid, "schedstat", buf), ' ');
+	double runnable = delay ? strtoull(delay, NULL, 10) : 0;
+	double running = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	double blocked = clock_ns(CLOCK_MONOTONIC) - w->born - running - runnable;
+	int len = scnprintf(buf, sizeof(buf), "%-12s %7d %-7s %8.1f %8.1f %8.1f\n", w->name, w->tid,
+			    w->cause, blocked / NSEC_PER_MSEC, running / NSEC_PER_MSEC,
+			    runnable / NSEC_PER_MSEC);
 
-	if (!file || fscanf(file, "%*f %lf", &runnable) != 1)
-		runnable = 0;
-	running = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	life = clock_ns(CLOCK_MONOTONIC) - w->born;
-	if (file)
-		fclose(file);
-
-	/* Unlike printf(), this takes no lock for other threads to wait for. */
-	dprintf(STDOUT_FILENO, "%-12s %7d %-7s %8.1f %8.1f %8.1f\n", w->name, w->tid, w->cause,
-		(life - running - runnable) / NSEC_PER_MSEC, running / NSEC_PER_MSEC,
-		runnable / NSEC_PER_MSEC);
+	CHECK(write(STDOUT_FILENO, buf, len));
 }
 
 static void *run_waiter(void *arg)
@@ -465,8 +472,7 @@ static void *run_waiter(void *arg)
 	WRITE_ONCE(w->tid, syscall(SYS_gettid));
 	while (!READ_ONCE(*done)) {
 		w->wait(w);
-		if (w->wait != wait_disk)
-			spin(500);
+		spin(500);
 	}
 	report(w);
 	WRITE_ONCE(w->finished, true);
@@ -515,7 +521,7 @@ static int waits(int argc, const char **argv)
 	int status;
 
 	if (!(seconds > 0 && seconds < 1e6) || argc > 2) {
-		fprintf(stderr, "Usage: perf test -w waits [SECONDS [DISK]]\n");
+		fprintf(stderr, "Usage: perf test -w %s [SECONDS [DISK]]\n", __func__);
 		return 1;
 	}
 	disk_path = argc > 1 ? argv[1] : NULL;

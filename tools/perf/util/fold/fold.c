@@ -84,8 +84,6 @@ int fold__select_event(struct fold *fold, struct evsel *evsel)
 	fold->evsel = evsel;
 	fold->raw_chains = has_raw_chains(fold, evsel);
 	fold->hidden = 0;
-	fold->nr_pending = 0;
-	fold->line_len = 0;
 	fold->nr_slices = 0;
 	fold_table__clear(&fold->lines);
 	return 1;
@@ -320,7 +318,7 @@ int fold__report(struct perf_session *session, const struct fold_opts *opts, FIL
 
 	stdio_progress__init();
 	err = parse_filters(&fold) ?: fold__init_resolver(&fold) ?: read_session(&fold) ?:
-	      fold__flush_lines(&fold) ?: check_result(&fold) ?: fold__print(&fold, fp);
+	      check_result(&fold) ?: fold__print(&fold, fp);
 	if (err == -ENOMEM)
 		ui__error("Not enough memory to fold the stacks.\n");
 
@@ -328,8 +326,8 @@ int fold__report(struct perf_session *session, const struct fold_opts *opts, FIL
 		regfree(&fold.parent);
 	perf_cpu_map__put(fold.cpus);
 	free(fold.slices);
-	fold_table__clear(&fold.lines);
-	fold_table__clear(&fold.names);
+	fold_table__exit(&fold.lines);
+	fold_table__exit(&fold.names);
 	fold__exit_resolver(&fold);
 	return err;
 }

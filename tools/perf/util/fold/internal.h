@@ -91,11 +91,10 @@ struct fold {
 	struct fold_stack *stack;
 	int unwind_depth;
 	struct strbuf text, escaped;
-	/* The names of the pending lines, then of the one being built. */
 	u32 *line;
-	size_t line_start, line_len, line_max;
-	struct fold_item pending[FOLD_BATCH];
-	int nr_pending;
+	size_t line_len, line_max;
+	/* The line that the last stack went to, or 0. */
+	u32 last_line;
 
 	/* jobs.c */
 	struct fold_slice *slices;
@@ -122,10 +121,11 @@ int fold__sample_to_stack(const struct fold *fold, const struct perf_sample *sam
 /* resolve.c */
 int fold__init_resolver(struct fold *fold);
 void fold__exit_resolver(struct fold *fold);
-void fold__prefetch_stack(struct fold *fold, const struct fold_stack *stack);
 int fold__add_stack(struct fold *fold, const struct fold_stack *stack, u64 value);
 int fold__add_sample(struct fold *fold, struct perf_sample *sample, struct addr_location *al);
-int fold__flush_lines(struct fold *fold);
+bool fold__add_to_line(struct fold *fold, u32 line, const struct fold_stack *stack, u64 ip,
+		       u64 value);
+void fold__prefetch_frame(struct fold *fold, const struct maps_view *view, u8 cpumode, u64 ip);
 
 /* jobs.c */
 void fold__defer_samples(struct fold *fold);

@@ -3,6 +3,16 @@
  * Folds a file in two passes. The session makes the first, which builds the
  * machine's history and only notes where the samples are. Then each job reads
  * its share of them, in file order, and counts their raw stacks.
+ *
+ * Most distinct stacks differ only in the instruction that was sampled, and
+ * most of those are in the same function. So a job keeps each stack once
+ * without that address, and counts (stack, address) pairs:
+ *
+ *   leaves   | 0x1004: 7 | 0x2010: 1 | 0x1008: 3 |
+ *                  |           |           |
+ *                  |     .-----|-----------'
+ *                  v     v     v
+ *   stacks   | ?, f, main | ?, g, main |
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -46,13 +56,23 @@ struct fold_slice {
 /* A job's share of one round. This bounds memory even if no stack repeats. */
 #define MAX_SLICES_PER_JOB 4096
 
+struct leaf {
+	u64 ip;
+	/* An id in the job's stacks. */
+	u64 stack;
+};
+
+/* How many leaves ahead the resolver fetches what it will need. */
+#define LOOK_AHEAD 4
+
 /* A job's scratch space. */
 struct batch {
 	char records[SLICE_SIZE + SLICE_SLACK] __aligned(8);
 	/* A batch ends with its slice, which bounds the size of its chains. */
 	char stacks[SLICE_SIZE + FOLD_BATCH * sizeof(struct fold_stack)] __aligned(8);
 	size_t used;
-	struct fold_item items[FOLD_BATCH];
+	struct fold_item stack_items[FOLD_BATCH], leaf_items[FOLD_BATCH];
+	struct leaf leaves[FOLD_BATCH];
 	int nr;
 	u64 hidden;
 };
@@ -63,7 +83,8 @@ struct job {
 	pthread_t thread;
 	bool started;
 
-	struct fold_table stacks;
+	/* The value of a stack is the line that it last went to. */
+	struct fold_table stacks, leaves;
 	u64 hidden;
 	int err;
 };
@@ -151,13 +172,38 @@ void fold__defer_samples(struct fold *fold)
 	fold->tool.claim_sample = claim_sample;
 }
 
+/* Takes the sampled address out. In its place, notes where the chain had it. */
+static void cut_leaf(struct fold_stack *stack)
+{
+	u64 context = stack->cpumode == PERF_RECORD_MISC_USER ? PERF_CONTEXT_USER :
+		      stack->cpumode == PERF_RECORD_MISC_KERNEL ? PERF_CONTEXT_KERNEL : 0;
+	bool in_chain = context && stack->nr > 1 && stack->ips[0] == context &&
+			stack->ips[1] == stack->ip && stack->ip < PERF_CONTEXT_MAX;
+
+	stack->ip = in_chain;
+	if (in_chain)
+		stack->ips[1] = 0;
+}
+
+static void restore_leaf(struct fold_stack *stack, u64 ip)
+{
+	if (stack->ip)
+		stack->ips[1] = ip;
+	stack->ip = ip;
+}
+
 static int flush_batch(struct job *job, struct batch *batch)
 {
-	int err = fold_table__add_batch(&job->stacks, batch->items, batch->nr);
+	int nr = batch->nr;
 
 	batch->nr = 0;
 	batch->used = 0;
-	return err;
+	if (fold_table__add_batch(&job->stacks, batch->stack_items, nr))
+		return -ENOMEM;
+
+	for (int i = 0; i < nr; i++)
+		batch->leaves[i].stack = batch->stack_items[i].id;
+	return fold_table__add_batch(&job->leaves, batch->leaf_items, nr);
 }
 
 static int count_sample(struct job *job, union perf_event *event, struct batch *batch)
@@ -173,7 +219,15 @@ static int count_sample(struct job *job, union perf_event *event, struct batch *
 	if (size <= 0)
 		return size;
 
-	batch->items[batch->nr++] = (struct fold_item) { stack, size, fold__value(fold, &sample) };
+	cut_leaf(stack);
+	batch->leaves[batch->nr].ip = sample.ip;
+	batch->stack_items[batch->nr] = (struct fold_item) { .key = stack, .len = size };
+	batch->leaf_items[batch->nr] = (struct fold_item) {
+		.key = &batch->leaves[batch->nr],
+		.len = sizeof(struct leaf),
+		.value = fold__value(fold, &sample),
+	};
+	batch->nr++;
 	batch->used += size;
 	return batch->nr == FOLD_BATCH ? flush_batch(job, batch) : 0;
 }
@@ -262,27 +316,66 @@ static int job__error(const struct job *job)
 	return job->err;
 }
 
-static int resolve_stacks(struct fold *fold, const struct job *job, struct ui_progress *progress)
+static struct fold_entry *nth_leaf(const struct job *job, size_t n)
 {
-	const struct fold_table *stacks = &job->stacks;
+	n = min(n, job->leaves.nr_entries - 1);
+	return fold_table__entry(&job->leaves, 1 + n * fold_entry__nr_words(sizeof(struct leaf)));
+}
+
+static struct fold_entry *stack_of(const struct job *job, const struct fold_entry *leaf)
+{
+	return fold_table__entry(&job->stacks, ((const struct leaf *)leaf->key)->stack);
+}
+
+static u64 ip_of(const struct fold_entry *leaf)
+{
+	return ((const struct leaf *)leaf->key)->ip;
+}
+
+static void prefetch_leaf(struct fold *fold, const struct job *job, const struct fold_entry *leaf)
+{
+	const struct fold_entry *entry = stack_of(job, leaf);
+	const struct fold_stack *stack = (const struct fold_stack *)entry->key;
+
+	fold__prefetch_frame(fold, &stack->maps, stack->cpumode, ip_of(leaf));
+	if (entry->value)
+		__builtin_prefetch(fold_table__entry(&fold->lines, entry->value));
+	else
+		fold_prefetch(stack, entry->len);
+}
+
+static int resolve_leaf(struct fold *fold, const struct job *job, const struct fold_entry *leaf)
+{
+	struct fold_entry *entry = stack_of(job, leaf);
+	const struct fold_stack *stack = (const struct fold_stack *)entry->key;
+	int err;
+
+	if (entry->value && fold__add_to_line(fold, entry->value, stack, ip_of(leaf), leaf->value))
+		return 0;
+
+	memcpy(fold->stack, stack, entry->len);
+	restore_leaf(fold->stack, ip_of(leaf));
+	err = fold__add_stack(fold, fold->stack, leaf->value);
+	entry->value = fold->last_line;
+	return err;
+}
+
+static int resolve_leaves(struct fold *fold, const struct job *job, struct ui_progress *progress)
+{
 	u64 start = progress->curr, nr_slices = job->end - job->first;
+	size_t nr = job->leaves.nr_entries;
+	int err = 0;
 
 	fold->hidden += job->hidden;
-	fold_table__for_each_id(stacks, id) {
-		struct fold_entry *entry = fold_table__entry(stacks, id);
-		struct fold_entry *next = fold_table__next(stacks, id);
-		int err;
+	for (size_t i = 0; i < nr && !err; i++) {
+		fold_prefetch(stack_of(job, nth_leaf(job, i + 2 * LOOK_AHEAD)),
+			      sizeof(struct fold_entry) + sizeof(struct fold_stack));
+		prefetch_leaf(fold, job, nth_leaf(job, i + LOOK_AHEAD));
 
-		if (next)
-			fold__prefetch_stack(fold, (struct fold_stack *)next->key);
-
-		err = fold__add_stack(fold, (struct fold_stack *)entry->key, entry->value);
-		if (err)
-			return err;
-		ui_progress__update(progress,
-				    start + nr_slices * id / stacks->nr_words - progress->curr);
+		err = resolve_leaf(fold, job, nth_leaf(job, i));
+		ui_progress__update(progress, start + nr_slices * i / nr - progress->curr);
 	}
-	return 0;
+	return err;
 }
 
 static int run_round(struct fold *fold, const struct fold_slice *slices, size_t nr_slices,
@@ -293,6 +386,8 @@ static int run_round(struct fold *fold, const struct fold_slice *slices, size_t 
 	for (size_t i = 0; i < nr_jobs; i++) {
 		struct job *job = &jobs[i];
 
+		fold_table__clear(&job->stacks);
+		fold_table__clear(&job->leaves);
 		job->fold = fold;
 		job->first = slices + (u64)nr_slices * i / nr_jobs;
 		job->end = slices + (u64)nr_slices * (i + 1) / nr_jobs;
@@ -311,11 +406,8 @@ static int run_round(struct fold *fold, const struct fold_slice *slices, size_t 
 	 * Taken job by job, stacks first appear in the order of the file. So
 	 * symbols are loaded in the same order, whatever the number of jobs.
 	 */
-	for (size_t i = 0; i < nr_jobs; i++) {
-		if (!err)
-			err = job__error(&jobs[i]) ?: resolve_stacks(fold, &jobs[i], progress);
-		fold_table__clear(&jobs[i].stacks);
-	}
+	for (size_t i = 0; i < nr_jobs && !err; i++)
+		err = job__error(&jobs[i]) ?: resolve_leaves(fold, &jobs[i], progress);
 	return err;
 }
 
@@ -342,6 +434,10 @@ int fold__run_jobs(struct fold *fold)
 	}
 	ui_progress__finish();
 
+	for (size_t i = 0; i < nr_jobs; i++) {
+		fold_table__exit(&jobs[i].stacks);
+		fold_table__exit(&jobs[i].leaves);
+	}
 	free(jobs);
 	return err;
 }

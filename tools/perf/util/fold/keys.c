@@ -36,7 +36,7 @@ static int add_keys(const char *list)
 		while (key < FOLD_NR_KEYS && strncasecmp(list, key_names[key], len))
 			key++;
 		if (key == FOLD_NR_KEYS) {
-			ui__error("Folded stacks can start with comm, pid, dso, sym or cpu, not '%.*s'.\n",
+			ui__error("Can fold by comm, pid, dso, sym or cpu, not '%.*s'.\n",
 				  len, list);
 			return -EINVAL;
 		}

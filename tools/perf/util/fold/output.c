@@ -67,7 +67,7 @@ static u64 total_value(struct fold *fold)
 static size_t choose_lines(struct fold *fold, struct line *lines, u64 total)
 {
 	double min_percent = callchain_param.min_percent_given ? callchain_param.min_percent : 0;
-	size_t nr = 0, limit = callchain_param.print_limit;
+	size_t nr = 0, limit = callchain_param.print_limit_given ? callchain_param.print_limit : 0;
 
 	fold_table__for_each_id(&fold->lines, id) {
 		struct fold_entry *entry = fold_table__entry(&fold->lines, id);

@@ -35,7 +35,6 @@ struct fold_frame {
 };
 
 #define FRAME_CACHE_BITS 17
-#define PREFETCH_FRAMES 10
 
 int fold__init_resolver(struct fold *fold)
 {
@@ -179,19 +178,11 @@ static inline const struct fold_frame *find_frame(struct fold *fold, const struc
 	return resolve_frame(fold, view, ip, set) ? NULL : set;
 }
 
-/* Readies the cache for @stack. Frames nearer the root tend to be in use already. */
-void fold__prefetch_stack(struct fold *fold, const struct fold_stack *stack)
+void fold__prefetch_frame(struct fold *fold, const struct maps_view *view, u8 cpumode, u64 ip)
 {
-	u8 cpumode = stack->cpumode;
 	struct fold_frame key;
 
-	for (u32 i = 0; i < stack->nr && i < PREFETCH_FRAMES; i++) {
-		if (stack->ips[i] == PERF_CONTEXT_USER)
-			cpumode = PERF_RECORD_MISC_USER;
-		else
-			fold_prefetch(find_set(fold, &stack->maps, cpumode, stack->ips[i], &key),
-				      2 * sizeof(key));
-	}
+	fold_prefetch(find_set(fold, view, cpumode, ip, &key), 2 * sizeof(key));
 }
 
 static inline int push(struct fold *fold, u32 name)
@@ -219,7 +210,7 @@ static int start_line(struct fold *fold, const struct fold_place *task,
 {
 	int err = 0;
 
-	fold->line_start = fold->line_len;
+	fold->line_len = 0;
 	for (int i = 0; i < fold_keys.nr && !err; i++) {
 		enum fold_key key = fold_keys.key[i];
 
@@ -233,30 +224,15 @@ static int start_line(struct fold *fold, const struct fold_place *task,
 	return err;
 }
 
-int fold__flush_lines(struct fold *fold)
-{
-	const void *key = fold->line;
-	int nr = fold->nr_pending;
-
-	for (int i = 0; i < nr; key += fold->pending[i++].len)
-		fold->pending[i].key = key;
-
-	fold->nr_pending = 0;
-	fold->line_len = 0;
-	return fold_table__add_batch(&fold->lines, fold->pending, nr);
-}
-
 static int end_line(struct fold *fold, const struct fold_frame *leaf, u64 value)
 {
 	/* Without a chain, there is still the place of the sample itself. */
-	if (fold->line_len == fold->line_start + fold_keys.nr && push(fold, leaf->name))
+	if (fold->line_len == (size_t)fold_keys.nr && push(fold, leaf->name))
 		return -ENOMEM;
 
-	fold->pending[fold->nr_pending++] = (struct fold_item) {
-		.len = (fold->line_len - fold->line_start) * sizeof(*fold->line),
-		.value = value,
-	};
-	return fold->nr_pending == FOLD_BATCH ? fold__flush_lines(fold) : 0;
+	fold->last_line = fold_table__add(&fold->lines, fold->line,
+					  fold->line_len * sizeof(*fold->line), value);
+	return fold->last_line ? 0 : -ENOMEM;
 }
 
 /* Reads a chain as thread__resolve_callchain() does, but in the stack's maps. */
@@ -286,7 +262,7 @@ static int push_raw_chain(struct fold *fold, const struct fold_stack *stack)
 			cpumode = PERF_RECORD_MISC_HYPERVISOR;
 		} else {
 			/* Corrupt, so none of it can be trusted. */
-			fold->line_len = fold->line_start + fold_keys.nr;
+			fold->line_len = fold_keys.nr;
 			break;
 		}
 	}
@@ -307,11 +283,36 @@ int fold__add_stack(struct fold *fold, const struct fold_stack *stack, u64 value
 		return -ENOMEM;
 
 	leaf = *frame;
+	fold->last_line = 0;
 	if (filter_leaf(fold, &leaf, value))
 		return 0;
 
 	return start_line(fold, &task, &leaf) ?: push_raw_chain(fold, stack) ?:
 	       end_line(fold, &leaf, value);
+}
+
+/*
+ * A shortcut for a sample at @ip, if @line is that of a sample whose @stack
+ * differed only in that address. False if the line would not be the same.
+ */
+bool fold__add_to_line(struct fold *fold, u32 line, const struct fold_stack *stack, u64 ip,
+		       u64 value)
+{
+	const struct fold_frame *leaf = find_frame(fold, &stack->maps, stack->cpumode, ip);
+	struct fold_entry *entry = fold_table__entry(&fold->lines, line);
+	const u32 *names = (u32 *)entry->key;
+
+	if (!leaf || leaf->filtered || (symbol_conf.hide_unresolved && !leaf->resolved) ||
+	    names[fold_keys.nr] != leaf->name)
+		return false;
+
+	for (int i = 0; i < fold_keys.nr; i++) {
+		if ((fold_keys.key[i] == FOLD_KEY_DSO && names[i] != leaf->dso) ||
+		    (fold_keys.key[i] == FOLD_KEY_SYM && names[i] != leaf->sym))
+			return false;
+	}
+	entry->value += value;
+	return true;
 }
 
 static bool has_parent(struct fold *fold, struct callchain_cursor *cursor)

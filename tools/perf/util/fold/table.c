@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/bitops.h>
 #include <linux/hash.h>
 #include <tools/libc_compat.h>
 #include "table.h"
@@ -125,7 +124,7 @@ static __always_inline void prefetch_entry(const struct fold_table *table, u32 h
 	}
 }
 
-int fold_table__add_batch(struct fold_table *table, const struct fold_item *items, int nr)
+int fold_table__add_batch(struct fold_table *table, struct fold_item *items, int nr)
 {
 	u32 hashes[FOLD_BATCH];
 
@@ -139,7 +138,8 @@ int fold_table__add_batch(struct fold_table *table, const struct fold_item *item
 	for (int i = 0; i < nr; i++)
 		prefetch_entry(table, hashes[i], items[i].len);
 	for (int i = 0; i < nr; i++) {
-		if (!add(table, hashes[i], items[i].key, items[i].len, items[i].value))
+		items[i].id = add(table, hashes[i], items[i].key, items[i].len, items[i].value);
+		if (!items[i].id)
 			return -ENOMEM;
 	}
 	return 0;
@@ -147,7 +147,14 @@ int fold_table__add_batch(struct fold_table *table, const struct fold_item *item
 
 void fold_table__clear(struct fold_table *table)
 {
+	if (table->nr_entries)
+		memset(table->slots, 0, table->nr_slots * sizeof(*table->slots));
+	table->nr_entries = 0;
+	table->nr_words = 0;
+}
+
+void fold_table__exit(struct fold_table *table)
+{
 	free(table->slots);
 	free(table->words);
-	memset(table, 0, sizeof(*table));
 }

@@ -44,19 +44,22 @@ static __always_inline void fold_prefetch(const void *start, size_t len)
 	__builtin_prefetch(start + len - 1);
 }
 
-#define FOLD_BATCH 16
+#define FOLD_BATCH 64
 
 struct fold_item {
 	const void *key;
 	size_t len;
 	u64 value;
+	/* The result. */
+	u32 id;
 };
 
 /* Adds up to FOLD_BATCH items, whose cache misses overlap. Returns 0 or -ENOMEM. */
-int fold_table__add_batch(struct fold_table *table, const struct fold_item *items, int nr);
+int fold_table__add_batch(struct fold_table *table, struct fold_item *items, int nr);
 
-/* Frees the entries, and leaves the table empty. */
+/* Forgets the entries, but keeps their memory for the next ones. */
 void fold_table__clear(struct fold_table *table);
+void fold_table__exit(struct fold_table *table);
 
 static inline struct fold_entry *fold_table__entry(const struct fold_table *table, size_t id)
 {
@@ -66,13 +69,6 @@ static inline struct fold_entry *fold_table__entry(const struct fold_table *tabl
 static inline size_t fold_entry__nr_words(size_t len)
 {
 	return (sizeof(struct fold_entry) + len) / sizeof(u64) + 1;
-}
-
-/* The entry that was added after entry @id, or NULL. */
-static inline struct fold_entry *fold_table__next(const struct fold_table *table, size_t id)
-{
-	id += fold_entry__nr_words(fold_table__entry(table, id)->len);
-	return id <= table->nr_words ? fold_table__entry(table, id) : NULL;
 }
 
 #define fold_table__for_each_id(table, id)		\

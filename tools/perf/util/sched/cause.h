@@ -45,6 +45,7 @@ const char *sched_cause__name(enum sched_cause cause);
 /* @funcs has the innermost function first, and NULL where one has no name. */
 struct sched_clue sched_clue__of_sleep(const char *const *funcs, size_t nr);
 struct sched_clue sched_clue__of_wakeup(const char *const *funcs, size_t nr);
+struct sched_clue sched_clue__of_wchan(const char *wchan, char state);
 
 enum sched_cause sched_cause__of_sleep(char state, bool iowait, bool kthread,
 				       enum sched_cause chain);

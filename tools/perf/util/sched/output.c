@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <linux/string.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include <subcmd/pager.h>
@@ -194,7 +193,7 @@ int sched_fputs(FILE *file, const char *name, enum sched_syntax syntax, int max_
 	char cut[KSYM_NAME_LEN], buf[KSYM_NAME_LEN * SCHED_ESCAPE_MAX];
 	int width;
 
-	strlcpy(cut, name, sizeof(cut));
+	*stpncpy(cut, name, strnlen(name, sizeof(cut) - 1)) = '\0';
 	width = sched_escape(buf, cut, syntax, max_width);
 	fputs(buf, file);
 	return width;

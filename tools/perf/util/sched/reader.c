@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Feed the state machine from a perf.data file.
+ * Feed the state machine from a perf.data file. Each record is checked and
+ * decoded as it is read, waits in a queue, and is applied in order of time.
  *
  * A recording has two kinds of thread id. The tracepoints' fields are global,
  * and are what the machine goes by. Samples and perf's own COMM, FORK and EXIT
@@ -19,11 +20,9 @@
 #include <linux/stringify.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
-#include <perf/cpumap.h>
 #include <traceevent/event-parse.h>
 #include "util/build-id.h"
 #include "util/callchain.h"
-#include "util/cpumap.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -35,6 +34,7 @@
 #include "util/symbol.h"
 #include "util/task-state.h"
 #include "util/tool.h"
+#include "queue.h"
 #include "reader.h"
 
 /* In common_flags. */
@@ -44,10 +44,13 @@
 
 #define KTHREADD_PID	2
 
-enum kind { SWITCH, WAKING, WAKEUP, WAKEUP_NEW, FORK, STATEDUMP, RUNTIME, NR_KINDS };
+enum kind {
+	SWITCH, WAKING, WAKEUP, WAKEUP_NEW, FORK, STATEDUMP, RUNTIME, NR_TRACEPOINTS,
+	TASK_COMM, TASK_FORK, TASK_EXIT,
+};
 
 enum field {
-	F_FLAGS, F_CURRENT, F_TID, F_COMM, F_PREV_TID, F_PREV_COMM, F_CPU,
+	F_FLAGS, F_CURRENT, F_TID, F_COMM, F_PREV_COMM, F_CPU,
 	F_TGID, F_STATE, F_IOWAIT, F_WCHAN, NR_FIELDS
 };
 
@@ -55,23 +58,27 @@ enum field {
 static const struct {
 	const char *name;
 	const char *fields[NR_FIELDS];
-} kinds[NR_KINDS] = {
-#define COMMON		[F_FLAGS] = "common_flags", [F_CURRENT] = "common_pid"
-#define TARGET		[F_TID] = "pid", [F_COMM] = "comm"
+} kinds[NR_TRACEPOINTS] = {
 	[SWITCH] = { "sched_switch", {
-		[F_PREV_TID] = "prev_pid", [F_PREV_COMM] = "prev_comm",
-		[F_TID] = "next_pid", [F_COMM] = "next_comm", [F_STATE] = "prev_state" } },
-	[WAKING] = { "sched_waking", { COMMON, TARGET, [F_CPU] = "target_cpu" } },
-	[WAKEUP] = { "sched_wakeup", { COMMON, TARGET, [F_CPU] = "target_cpu" } },
-	[WAKEUP_NEW] = { "sched_wakeup_new", { COMMON, TARGET, [F_CPU] = "target_cpu" } },
+		[F_CURRENT] = "prev_pid", [F_PREV_COMM] = "prev_comm", [F_STATE] = "prev_state",
+		[F_TID] = "next_pid", [F_COMM] = "next_comm" } },
+	[WAKING] = { "sched_waking", {
+		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
+		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
+	[WAKEUP] = { "sched_wakeup", {
+		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
+		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
+	[WAKEUP_NEW] = { "sched_wakeup_new", {
+		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
+		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
 	[FORK] = { "sched_process_fork", {
-		COMMON, [F_TID] = "child_pid", [F_COMM] = "child_comm" } },
+		[F_CURRENT] = "common_pid", [F_TID] = "child_pid", [F_COMM] = "child_comm" } },
 	[STATEDUMP] = { "task_statedump", {
-		COMMON, TARGET, [F_CPU] = "cpu", [F_TGID] = "tgid", [F_STATE] = "state_char",
-		[F_IOWAIT] = "iowait", [F_WCHAN] = "wchan" } },
-	[RUNTIME] = { "sched_stat_runtime", { COMMON } },
-#undef COMMON
-#undef TARGET
+		[F_CURRENT] = "common_pid", [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "cpu",
+		[F_TGID] = "tgid", [F_STATE] = "state_char", [F_IOWAIT] = "iowait",
+		[F_WCHAN] = "wchan" } },
+	[RUNTIME] = { "sched_stat_runtime", {
+		[F_CURRENT] = "common_pid" } },
 };
 
 /* Where one evsel has those fields. */
@@ -86,7 +93,7 @@ struct layout {
 /* A task as perf's own records have it, under the recorder's id for it. */
 struct task {
 	int pid;
-	char comm[16];
+	char comm[SCHED_SHORT_NAME + 1];
 	bool kthread;
 	bool command;
 	bool elder;			/* it was there before the recording */
@@ -94,14 +101,14 @@ struct task {
 	struct sched_thread *thread;
 };
 
+/* What has been read of one CPU. */
 struct cpu_log {
-	u64 last;		/* time of the latest event delivered */
-	u64 announced;		/* end of the latest loss told to the machine */
+	u64 first;		/* time of its earliest sample */
+	u64 last;		/* time of its latest */
+	int current;		/* who was on it after that */
+	bool needless;		/* that sample said nothing new */
 	u64 lost;		/* according to LOST records */
 	u64 lost_in_all;	/* according to the totals at the end */
-
-	/* While looking ahead: the two latest events, and where the latest is. */
-	u64 ahead, before, offset;
 };
 
 struct reader {
@@ -111,15 +118,13 @@ struct reader {
 	struct sched_states_config config;
 	struct layout *layouts;
 	struct task *command;
-	int nr_recorded_cpus;
-	u32 nr_losses_seen;
+	u64 last_round;		/* the highest time before the current round */
 	u64 nr_switches;
-	u64 generation;
 	u64 lost_in_all;
 	bool overwrite;
 	bool ids_checked;	/* whether rec->pid_ns is known */
 	bool explained;		/* the error has been printed */
-	int cpu_limit;		/* above the highest CPU in @cpus that is in use */
+	struct sched_queue queue;
 	struct cpu_log cpus[SCHED_MAX_CPUS];
 };
 
@@ -200,16 +205,54 @@ static size_t get_string(struct payload *p, enum field which, const char **str)
 	return strnlen(*str, size);
 }
 
-static void set_comm(struct payload *p, enum field which, struct sched_thread *t)
+static const char *intern(struct reader *r, struct payload *p, const char *str, size_t len)
 {
-	const char *comm;
-	size_t len = get_string(p, which, &comm);
+	char *copy = strndup(str, len);
+	const char *kept = copy ? sched_chains__intern(&r->rec->chains, copy) : NULL;
 
-	if (len >= SCHED_COMM_LEN) {
+	if (!kept)
+		p->bad = "out of memory";
+	free(copy);
+	return kept;
+}
+
+static void short_name(struct sched_name *name, const char *str, size_t len)
+{
+	*name = (struct sched_name){};
+	memcpy(name->text, str, min(len, sizeof(name->text)));
+}
+
+static void get_any_name(struct reader *r, struct payload *p, enum field which,
+			 struct sched_name *name)
+{
+	const char *str;
+	size_t len = get_string(p, which, &str);
+
+	short_name(name, str, len);
+	if (len >= SCHED_COMM_LEN)
 		p->bad = "a thread's name has " __stringify(SCHED_COMM_LEN) " bytes or more";
+	else if (len > sizeof(name->text))
+		name->longer = intern(r, p, str, len);
+}
+
+static inline void get_name(struct reader *r, struct payload *p, enum field which,
+			    struct sched_name *name)
+{
+	const struct tep_format_field *field = p->layout->fields[which];
+
+	if (field->size == sizeof(name->text))
+		short_name(name, p->data + field->offset, sizeof(name->text));
+	else
+		get_any_name(r, p, which, name);
+}
+
+static void set_name(struct sched_thread *t, const struct sched_name *name)
+{
+	if (t && name->longer) {
+		snprintf(t->comm, sizeof(t->comm), "%s", name->longer);
 	} else if (t) {
-		memcpy(t->comm, comm, len);
-		t->comm[len] = '\0';
+		memcpy(t->comm, name->text, sizeof(name->text));
+		t->comm[sizeof(name->text)] = '\0';
 	}
 }
 
@@ -251,7 +294,7 @@ static void seed_thread(struct sched_thread *t, void *arg)
 	t->kthread |= task->kthread;
 	t->command = task->command;
 	t->elder = task->elder;
-	strcpy(t->comm, task->comm);
+	memcpy(t->comm, task->comm, sizeof(task->comm));
 }
 
 /* Learn @t's process from the ids that the recorder's namespace has for it. */
@@ -293,6 +336,142 @@ const char *sched_recording__process_name(const struct sched_recording *rec,
 	return leader && leader->comm[0] ? leader->comm : thread->comm;
 }
 
+/*
+ * The thread that wrote one of perf's own records. These are also written where
+ * and when the tracepoints are off, so they count only if the two agree.
+ */
+static struct sched_thread *writer(struct reader *r, const struct sched_event *e, u32 tid,
+				   struct sched_context *ctx)
+{
+	struct sched_thread *t;
+
+	if (!r->ids_checked || !e->ctx.time || !is_id(tid))
+		return NULL;
+
+	*ctx = (struct sched_context){ .time = e->ctx.time, .cpu = e->ctx.cpu, .tid = tid };
+	t = sched_states__on_cpu(r->rec->states, ctx->cpu);
+
+	if (r->rec->pid_ns) {
+		if (!t || (t->ns_tid && t->ns_tid != (int)tid))
+			return NULL;
+		ctx->tid = t->tid;
+	} else if (!r->config.some_tasks && (!t || t->tid != (int)tid)) {
+		return NULL;
+	}
+	return sched_states__current(r->rec->states, ctx);
+}
+
+static int apply_comm(struct reader *r, const struct sched_event *e)
+{
+	struct task *task = findnew_task(r->rec, e->pid, e->tid);
+	struct sched_context ctx;
+
+	if (!task)
+		return -ENOMEM;
+	memcpy(task->comm, e->name.text, sizeof(e->name.text));
+
+	/* perf record names its command this, and makes up a last record for it. */
+	if (!e->ctx.time && !strcmp(task->comm, "perf-exec")) {
+		if (r->command)
+			r->command->command = false;
+		r->command = task;
+		task->command = true;
+	}
+
+	if ((int)e->ns_tid == e->tid)
+		set_name(writer(r, e, e->tid, &ctx), &e->name);
+	return 0;
+}
+
+static int apply_fork(struct reader *r, const struct sched_event *e)
+{
+	struct task *task = findnew_task(r->rec, e->pid, e->tid);
+	struct task *parent = find_task(r->rec, e->ns_tid);
+	struct sched_context ctx;
+
+	if (!task)
+		return -ENOMEM;
+
+	task->kthread = e->ns_pid == KTHREADD_PID && e->pid != KTHREADD_PID;
+	task->command = parent && parent->command;
+	task->elder = !e->ctx.time;
+	task->thread = NULL;
+	if (parent && parent != task)
+		memcpy(task->comm, parent->comm, sizeof(task->comm));
+
+	if (!r->rec->pid_ns && writer(r, e, e->ns_tid, &ctx))
+		sched_states__fork(r->rec->states, &ctx, e->tid);
+	return 0;
+}
+
+static int apply_exit(struct reader *r, const struct sched_event *e)
+{
+	struct sched_context ctx;
+
+	if (!writer(r, e, e->tid, &ctx))
+		return 0;
+	return identify(r, sched_states__exit(r->rec->states, &ctx), e->pid, e->tid);
+}
+
+static int apply_tracepoint(struct reader *r, const struct sched_event *e)
+{
+	struct sched_states *states = r->rec->states;
+	struct sched_thread *t;
+
+	if (!r->rec->start)
+		r->rec->start = e->ctx.time;
+
+	/* A task outside the namespace has id 0, and one that is exiting has -1. */
+	if (!r->ids_checked && e->ctx.tid && e->ns_tid != (u32)-1) {
+		r->rec->pid_ns = (int)e->ns_tid != e->ctx.tid;
+		r->ids_checked = true;
+	}
+
+	t = sched_states__current(states, &e->ctx);
+	if (identify(r, t, e->ns_pid, e->ns_tid))
+		return -ENOMEM;
+
+	switch (e->kind) {
+	case SWITCH:
+		set_name(t, &e->prev_name);
+		t = sched_states__switch(states, &e->ctx, &e->sleep, e->tid);
+		break;
+	case WAKING:
+	case WAKEUP:
+	case WAKEUP_NEW:
+		t = sched_states__wakeup(states, &e->ctx, &e->wakeup);
+		break;
+	case FORK:
+		t = sched_states__fork(states, &e->ctx, e->tid);
+		break;
+	case STATEDUMP:
+		/* A task that is being reaped has no ids left. */
+		t = e->tid && e->pid && !r->config.some_tasks ?
+		    sched_states__dump(states, e->tid, e->cpu, &e->sleep) : NULL;
+		if (t)
+			t->pid = e->pid;
+		break;
+	default:
+		t = NULL;
+	}
+	set_name(t, &e->name);
+	return sched_states__error(states);
+}
+
+static int apply(const struct sched_event *e, void *arg)
+{
+	switch (e->kind) {
+	case TASK_COMM:
+		return apply_comm(arg, e);
+	case TASK_FORK:
+		return apply_fork(arg, e);
+	case TASK_EXIT:
+		return apply_exit(arg, e);
+	default:
+		return apply_tracepoint(arg, e);
+	}
+}
+
 static int pass_interval(const struct sched_interval *iv, void *arg)
 {
 	struct reader *r = arg;
@@ -307,9 +486,9 @@ static int find_layout(struct reader *r, struct evsel *evsel, struct layout *lay
 
 	if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT || !format)
 		return 0;
-	while (kind < NR_KINDS && strcmp(format->name, kinds[kind].name))
+	while (kind < NR_TRACEPOINTS && strcmp(format->name, kinds[kind].name))
 		kind++;
-	if (kind == NR_KINDS)
+	if (kind == NR_TRACEPOINTS)
 		return 0;
 
 	for (int i = 0; i < NR_FIELDS; i++) {
@@ -339,7 +518,7 @@ static int find_layout(struct reader *r, struct evsel *evsel, struct layout *lay
 static int find_layouts(struct reader *r)
 {
 	struct evlist *evlist = r->session->evlist;
-	bool have[NR_KINDS] = {};
+	bool have[NR_TRACEPOINTS] = {};
 	struct layout *layout;
 	struct evsel *evsel;
 
@@ -360,8 +539,13 @@ static int find_layouts(struct reader *r)
 		if (have[layout->kind])
 			evsel->priv = NULL;
 		have[layout->kind] = true;
-		r->config.some_tasks |= evsel->core.attr.enable_on_exec;
 		r->overwrite |= evsel->core.attr.write_backward;
+		r->config.some_tasks |= evsel->core.attr.enable_on_exec;
+
+		/* A system-wide event has an id for each CPU that it was opened on. */
+		if (layout->kind == SWITCH && evsel->core.ids)
+			r->config.some_cpus = (int)evsel->core.ids <
+					      r->session->header.env.nr_cpus_online;
 		layout++;
 	}
 
@@ -375,208 +559,123 @@ static int find_layouts(struct reader *r)
 	return 0;
 }
 
-static int start_machine(struct reader *r, u64 time)
+static int start_machine(struct reader *r)
 {
-	r->config.some_cpus = r->nr_recorded_cpus &&
-			      r->nr_recorded_cpus < r->session->header.env.nr_cpus_online;
+	int err = find_layouts(r);
+
+	if (err)
+		return err;
+
+	r->config.some_cpus &= !r->config.some_tasks;
 	r->config.thread = seed_thread;
 	r->config.interval = pass_interval;
 	r->config.arg = r;
-
-	r->rec->start = time;
-	r->rec->states = sched_states__new(&r->config, time);
+	r->rec->states = sched_states__new(&r->config);
 	return r->rec->states ? 0 : -ENOMEM;
 }
 
-static void announce_loss(struct reader *r, int cpu, u64 from, u64 to)
-{
-	if (to <= r->cpus[cpu].announced)
-		return;
-	r->cpus[cpu].announced = to;
-	sched_states__lost(r->rec->states, cpu, from, to);
-}
-
-/*
- * A LOST record follows the hole that it reports, and other CPUs' events from
- * within the hole are delivered before it. It is in the sorting queue by then,
- * so look there whenever the session has read a new one.
- */
-static void look_ahead(struct reader *r)
-{
-	struct evlist *evlist = r->session->evlist;
-	struct ordered_event *queued;
-
-	r->nr_losses_seen = evlist->stats.nr_events[PERF_RECORD_LOST];
-	for (int cpu = 0; cpu < r->cpu_limit; cpu++) {
-		r->cpus[cpu].ahead = r->cpus[cpu].last;
-		r->cpus[cpu].offset = 0;
-	}
-
-	list_for_each_entry(queued, &r->session->ordered_events.events, list) {
-		struct perf_sample sample;
-		struct cpu_log *log;
-		int err;
-
-		perf_sample__init(&sample, /*all=*/false);
-		err = evlist__parse_sample(evlist, queued->event, &sample);
-		perf_sample__exit(&sample);
-		if (err || sample.cpu >= SCHED_MAX_CPUS)
-			continue;
-
-		log = &r->cpus[sample.cpu];
-		r->cpu_limit = max_t(int, r->cpu_limit, sample.cpu + 1);
-
-		if (queued->event->header.type == PERF_RECORD_LOST) {
-			/* It can be stamped later than the event that it precedes. */
-			u64 from = log->offset > queued->file_offset ? log->before : log->ahead;
-
-			announce_loss(r, sample.cpu, from, sample.time);
-		} else if (queued->event->header.type == PERF_RECORD_SAMPLE) {
-			/* A buffer that overwrites has silently lost what came before. */
-			if (r->overwrite && !log->ahead)
-				announce_loss(r, sample.cpu, 0, sample.time);
-			log->before = log->ahead;
-			log->ahead = sample.time;
-			log->offset = queued->file_offset;
-		}
-	}
-}
-
-static int read_switch(struct reader *r, struct payload *p, const struct sched_context *ctx,
-		       struct evsel *evsel, struct perf_sample *sample, struct machine *machine)
+static int decode_switch(struct reader *r, struct payload *p, struct sched_event *e,
+			 struct evsel *evsel, struct perf_sample *sample, struct machine *machine)
 {
 	struct task_state state = task_state__decode(&p->layout->decoder, evsel, sample);
 	struct sched_recording *rec = r->rec;
-	struct sched_sleep sleep = {
+	struct task *process;
+	int err = 0;
+
+	r->nr_switches++;
+	e->tid = get_tid(p, F_TID, 0);
+	get_name(r, p, F_PREV_COMM, &e->prev_name);
+	e->sleep = (struct sched_sleep){
 		.state		= task_state__exited(state) ? 'X' : state.letter,
 		.preempted	= state.preempted,
 		.iowait		= state.iowait == TASK_IOWAIT_YES,
 	};
-	int next = get_tid(p, F_TID, 0), err = 0;
-
 	if (state.letter == '?')
 		p->bad = "its task state cannot be decoded";
-	if (p->bad)
+	if (!e->ctx.tid || e->sleep.state == 'X')
 		return 0;
 
-	if (ctx->tid && sleep.state != 'X') {
-		if (sleep.state != 'R')
-			err = sched_chains__clue(&rec->chains, machine, sample, false, &sleep.clue);
-		if (!err && rec->frames) {
-			struct task *process = find_task(rec, sample->pid);
+	if (e->sleep.state != 'R')
+		err = sched_chains__clue(&rec->chains, machine, sample, false, &e->sleep.clue);
+	if (err || !rec->frames)
+		return err;
 
-			err = sched_chains__frames(&rec->chains, machine, evsel, sample,
-						   process ? process->generation : 0,
-						   &sleep.frames);
-		}
-	}
-
-	r->nr_switches++;
-	set_comm(p, F_COMM, sched_states__switch(rec->states, ctx, &sleep, next));
-	return err;
+	process = find_task(rec, sample->pid);
+	return sched_chains__frames(&rec->chains, machine, evsel, sample,
+				    process ? process->generation : 0, &e->sleep.frames);
 }
 
-static int read_wakeup(struct reader *r, struct payload *p, const struct sched_context *ctx,
-		       struct perf_sample *sample, struct machine *machine)
+static int decode_wakeup(struct reader *r, struct payload *p, struct sched_event *e,
+			 struct perf_sample *sample, struct machine *machine)
 {
 	u32 flags = get_number(p, F_FLAGS);
 	struct sched_clue clue = {};
-	struct sched_wakeup wakeup = {
+	int err = sched_chains__clue(&r->rec->chains, machine, sample, true, &clue);
+
+	e->wakeup = (struct sched_wakeup){
 		.tid		= get_tid(p, F_TID, 1),
 		.target_cpu	= get_cpu(p),
-		.new_thread	= p->layout->kind == WAKEUP_NEW,
+		.new_thread	= e->kind == WAKEUP_NEW,
+		.cause		= clue.cause,
+		.interrupt	= flags & (FLAG_HARDIRQ | FLAG_NMI) ||
+				  (flags & FLAG_SOFTIRQ && !clue.own_softirq),
 	};
-
-	if (p->bad)
-		return 0;
-	if (!wakeup.new_thread && sched_chains__clue(&r->rec->chains, machine, sample, true, &clue))
-		return -ENOMEM;
-
-	wakeup.cause = clue.cause;
-	wakeup.interrupt = flags & (FLAG_HARDIRQ | FLAG_NMI) ||
-			   (flags & FLAG_SOFTIRQ && !clue.own_softirq);
-	set_comm(p, F_COMM, sched_states__wakeup(r->rec->states, ctx, &wakeup));
-	return 0;
+	return err;
 }
 
-static int read_statedump(struct reader *r, struct payload *p)
+static void decode_statedump(struct reader *r, struct payload *p, struct sched_event *e)
 {
-	int tid = get_tid(p, F_TID, 0), pid = get_tid(p, F_TGID, 0), cpu = get_cpu(p);
-	struct sched_sleep sleep = {
-		.state	= get_number(p, F_STATE),
-		.iowait	= get_number(p, F_IOWAIT),
-	};
-	struct sched_thread *t;
 	const char *wchan;
 	size_t len = get_string(p, F_WCHAN, &wchan);
 
-	/* A task that is being reaped has no ids left. */
-	if (p->bad || !tid || !pid || r->config.some_tasks)
-		return 0;
-
-	if (len) {
-		char *copy = strndup(wchan, len);
-
-		wchan = copy ? sched_chains__intern(&r->rec->chains, copy) : NULL;
-		free(copy);
-		if (!wchan)
-			return -ENOMEM;
-		sleep.clue = sched_clue__of_sleep(&wchan, 1);
-	}
-
-	t = sched_states__dump(r->rec->states, tid, cpu, &sleep);
-	if (t)
-		t->pid = pid;
-	set_comm(p, F_COMM, t);
-	return 0;
+	wchan = len ? intern(r, p, wchan, len) : NULL;
+	e->tid = get_tid(p, F_TID, 0);
+	e->pid = get_tid(p, F_TGID, 0);
+	e->cpu = get_cpu(p);
+	e->sleep = (struct sched_sleep){
+		.state	= get_number(p, F_STATE),
+		.iowait	= get_number(p, F_IOWAIT),
+		.clue	= sched_clue__of_wchan(wchan, get_number(p, F_STATE)),
+	};
 }
 
-static int read_event(struct reader *r, struct payload *p, struct evsel *evsel,
-		      struct perf_sample *sample, struct machine *machine)
+static int decode(struct reader *r, struct payload *p, struct evsel *evsel,
+		  struct perf_sample *sample, struct machine *machine)
 {
+	struct cpu_log *log = &r->cpus[sample->cpu];
+	int current = get_tid(p, F_CURRENT, 0), err = 0;
+	bool same = log->last && log->last <= sample->time && log->current == current;
 	enum kind kind = p->layout->kind;
-	struct sched_context ctx = {
-		.time	= sample->time,
-		.cpu	= sample->cpu,
-		.tid	= get_tid(p, kind == SWITCH ? F_PREV_TID : F_CURRENT, 0),
-	};
-	struct sched_states *states = r->rec->states;
-	struct sched_thread *current;
-	int child;
+	struct sched_event *e;
 
-	if (p->bad)
-		return 0;
+	/* sched_stat_runtime only shows who runs, so the next event mostly replaces it. */
+	if (same && log->needless)
+		sched_queue__drop_last(&r->queue, sample->cpu);
 
-	/* A task outside the namespace has id 0, and one that is exiting has -1. */
-	if (!r->ids_checked && ctx.tid && sample->tid != (u32)-1) {
-		r->rec->pid_ns = (int)sample->tid != ctx.tid;
-		r->ids_checked = true;
-	}
-
-	current = sched_states__current(states, &ctx);
-	if (identify(r, current, sample->pid, sample->tid))
+	e = sched_queue__add(&r->queue, sample->cpu, sample->time);
+	if (!e)
 		return -ENOMEM;
+	e->kind = kind;
+	e->ctx.tid = current;
+	e->ns_pid = sample->pid;
+	e->ns_tid = sample->tid;
+	if (kind != RUNTIME)
+		get_name(r, p, F_COMM, &e->name);
 
-	switch (kind) {
-	case SWITCH:
-		set_comm(p, F_PREV_COMM, current);
-		return read_switch(r, p, &ctx, evsel, sample, machine);
-	case WAKING:
-	case WAKEUP:
-	case WAKEUP_NEW:
-		return read_wakeup(r, p, &ctx, sample, machine);
-	case FORK:
-		child = get_tid(p, F_TID, 1);
-		if (child)
-			set_comm(p, F_COMM, sched_states__fork(states, &ctx, child));
-		return 0;
-	case STATEDUMP:
-		return read_statedump(r, p);
-	case RUNTIME:
-	case NR_KINDS:
-	default:
-		return 0;
-	}
+	if (kind == SWITCH)
+		err = decode_switch(r, p, e, evsel, sample, machine);
+	else if (kind == WAKING || kind == WAKEUP || kind == WAKEUP_NEW)
+		err = decode_wakeup(r, p, e, sample, machine);
+	else if (kind == FORK)
+		e->tid = get_tid(p, F_TID, 1);
+	else if (kind == STATEDUMP)
+		decode_statedump(r, p, e);
+
+	log->first = min(log->first ?: sample->time, sample->time);
+	log->last = max(log->last, sample->time);
+	log->current = kind == SWITCH ? e->tid : current;
+	log->needless = same && kind == RUNTIME;
+	return err;
 }
 
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -584,50 +683,42 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 {
 	struct reader *r = reader_of(tool);
 	struct payload p = { .data = sample->raw_data, .size = sample->raw_size };
-	bool first = !r->rec->states;
-	const char *name;
-	int err = r->layouts ? 0 : find_layouts(r);
+	int err = r->rec->states ? 0 : start_machine(r);
 
 	p.layout = evsel->priv;
 	if (err || !p.layout)
 		return err;
 
-	name = kinds[p.layout->kind].name;
 	if (!sample->time || sample->time > INT64_MAX)
-		return refuse(r, name, sample->time, "it has no valid timestamp");
-	if (sample->cpu >= SCHED_MAX_CPUS)
-		return refuse(r, name, sample->time, bad_cpu);
-	if (!p.data || p.size < p.layout->size)
-		return refuse(r, name, sample->time, "it is too short for its fields");
+		p.bad = "it has no valid timestamp";
+	else if (sample->cpu >= SCHED_MAX_CPUS)
+		p.bad = bad_cpu;
+	else if (!p.data || p.size < p.layout->size)
+		p.bad = "it is too short for its fields";
+	else
+		err = decode(r, &p, evsel, sample, machine);
 
-	if (first && start_machine(r, sample->time))
-		return -ENOMEM;
-	if (r->nr_losses_seen != r->session->evlist->stats.nr_events[PERF_RECORD_LOST] ||
-	    (first && r->overwrite))
-		look_ahead(r);
-
-	r->rec->nr_cpus += !r->cpus[sample->cpu].last;
-	r->cpus[sample->cpu].last = sample->time;
-	r->cpu_limit = max_t(int, r->cpu_limit, sample->cpu + 1);
-
-	err = read_event(r, &p, evsel, sample, machine);
-	if (p.bad)
-		return refuse(r, name, sample->time, p.bad);
-	return err ?: sched_states__error(r->rec->states);
+	return p.bad ? refuse(r, kinds[p.layout->kind].name, sample->time, p.bad) : err;
 }
 
+/* The other CPUs' events from within the hole are normally still in the queue. */
 static int process_lost(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
 	struct reader *r = reader_of(tool);
+	int err = r->rec->states ? 0 : start_machine(r);
+	struct cpu_log *log;
 
+	if (err)
+		return err;
 	if (sample->cpu >= SCHED_MAX_CPUS)
 		return refuse(r, "LOST", sample->time, bad_cpu);
 
+	log = &r->cpus[sample->cpu];
+	log->needless = false;
+	log->lost += event->lost.lost;
 	r->rec->lost += event->lost.lost;
-	r->cpus[sample->cpu].lost += event->lost.lost;
-	if (r->rec->states)
-		announce_loss(r, sample->cpu, r->cpus[sample->cpu].last, sample->time);
+	sched_states__lost(r->rec->states, sample->cpu, log->last, sample->time);
 	return 0;
 }
 
@@ -647,108 +738,98 @@ static int process_lost_samples(const struct perf_tool *tool, union perf_event *
 	return 0;
 }
 
-/*
- * The thread that wrote one of perf's own records. These are also written where
- * and when the tracepoints are off, so they count only if the two agree.
- */
-static struct sched_thread *writer(struct reader *r, struct perf_sample *sample, int tid,
-				   struct sched_context *ctx)
+static int flush(struct reader *r, u64 until)
 {
-	struct sched_thread *t;
-
-	if (!r->ids_checked || !sample->time || sample->time > INT64_MAX ||
-	    sample->cpu >= SCHED_MAX_CPUS || !is_id(tid))
-		return NULL;
-
-	*ctx = (struct sched_context){ .time = sample->time, .cpu = sample->cpu, .tid = tid };
-	t = sched_states__on_cpu(r->rec->states, ctx->cpu);
-
-	if (r->rec->pid_ns) {
-		if (!t || (t->ns_tid && t->ns_tid != tid))
-			return NULL;
-		ctx->tid = t->tid;
-	} else if (!r->config.some_tasks && (!t || t->tid != tid)) {
-		return NULL;
+	/* A buffer that overwrites has silently lost what came before its first event. */
+	if (r->overwrite && !r->rec->start && until) {
+		for (int cpu = 0; cpu < r->queue.cpu_limit; cpu++)
+			sched_states__lost(r->rec->states, cpu, 0, r->cpus[cpu].first);
 	}
-	return sched_states__current(r->rec->states, ctx);
+	return sched_queue__flush(&r->queue, until, apply, r);
+}
+
+/* All buffers have been drained since the last round, so nothing older can follow. */
+static int process_round(const struct perf_tool *tool, union perf_event *event,
+			 struct ordered_events *oe)
+{
+	struct reader *r = reader_of(tool);
+	int err = tool->ordered_events ? perf_event__process_finished_round(tool, event, oe) : 0;
+
+	if (!err)
+		err = flush(r, r->last_round);
+	r->last_round = r->queue.latest;
+	return err;
+}
+
+/* One of perf's own records. Those that it made up have no time, and apply at once. */
+static int add_task_event(struct reader *r, struct perf_sample *sample, struct sched_event *e)
+{
+	struct sched_event *queued;
+
+	if (!is_id(e->pid) || !is_id(e->tid))
+		return 0;
+	if (!sample->time || sample->time > INT64_MAX || sample->cpu >= SCHED_MAX_CPUS)
+		return apply(e, r);
+
+	r->cpus[sample->cpu].needless = false;
+	queued = sched_queue__add(&r->queue, sample->cpu, sample->time);
+	if (!queued)
+		return -ENOMEM;
+	e->ctx = queued->ctx;
+	e->seq = queued->seq;
+	*queued = *e;
+	return 0;
 }
 
 static int process_comm(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample, struct machine *machine)
 {
-	struct perf_record_comm *comm = &event->comm;
 	size_t offset = offsetof(struct perf_record_comm, comm);
+	struct sched_event e = { .kind = TASK_COMM, .ns_tid = sample->tid };
 	struct reader *r = reader_of(tool);
-	struct sched_context ctx;
-	struct sched_thread *t;
-	struct task *task;
 
-	if (event->header.size <= offset || !is_id(comm->pid) || !is_id(comm->tid))
+	if (event->header.size <= offset)
 		return 0;
 
-	task = findnew_task(r->rec, comm->pid, comm->tid);
-	if (!task)
-		return -ENOMEM;
-	memset(task->comm, 0, sizeof(task->comm));
-	memcpy(task->comm, comm->comm, min(event->header.size - offset, sizeof(task->comm) - 1));
-
-	/* perf record names its command this, and makes up a last record for it. */
-	if (!sample->time && !strcmp(task->comm, "perf-exec")) {
-		if (r->command)
-			r->command->command = false;
-		r->command = task;
-		task->command = true;
-	}
-
-	t = sample->tid == comm->tid ? writer(r, sample, comm->tid, &ctx) : NULL;
-	if (t)
-		strcpy(t->comm, task->comm);
-	return r->rec->frames ? perf_event__process_comm(tool, event, sample, machine) : 0;
+	e.pid = event->comm.pid;
+	e.tid = event->comm.tid;
+	short_name(&e.name, event->comm.comm, event->header.size - offset);
+	if (r->rec->frames && perf_event__process_comm(tool, event, sample, machine))
+		return -EINVAL;
+	return add_task_event(r, sample, &e);
 }
 
-static int process_fork(const struct perf_tool *tool, union perf_event *event,
-			struct perf_sample *sample, struct machine *machine)
+static int maps_changed(struct reader *r, u32 pid)
 {
-	struct perf_record_fork *fork = &event->fork;
-	struct reader *r = reader_of(tool);
-	struct task *task, *parent;
-	struct sched_context ctx;
+	struct task *process = findnew_task(r->rec, pid, pid);
 
-	if (event->header.size < sizeof(*fork) || !is_id(fork->pid) || !is_id(fork->tid))
-		return 0;
-
-	task = findnew_task(r->rec, fork->pid, fork->tid);
-	if (!task)
+	if (!process)
 		return -ENOMEM;
-	parent = find_task(r->rec, fork->ptid);
-
-	task->kthread = fork->ppid == KTHREADD_PID && fork->pid != fork->ppid;
-	task->command = parent && parent->command;
-	task->generation = ++r->generation;
-	task->elder = !sample->time;
-	task->thread = NULL;
-	if (parent && parent != task)
-		strcpy(task->comm, parent->comm);
-
-	if (!r->rec->pid_ns && writer(r, sample, fork->ptid, &ctx))
-		sched_states__fork(r->rec->states, &ctx, fork->tid);
-	return r->rec->frames ? perf_event__process_fork(tool, event, sample, machine) : 0;
+	process->generation++;
+	return 0;
 }
 
-static int process_exit(const struct perf_tool *tool, union perf_event *event,
-			struct perf_sample *sample, struct machine *machine)
+static int process_fork_or_exit(const struct perf_tool *tool, union perf_event *event,
+				struct perf_sample *sample, struct machine *machine)
 {
-	struct perf_record_fork *exit = &event->fork;
+	bool fork = event->header.type == PERF_RECORD_FORK;
+	struct sched_event e = { .kind = fork ? TASK_FORK : TASK_EXIT };
 	struct reader *r = reader_of(tool);
-	struct sched_context ctx;
+	int err = 0;
 
-	if (event->header.size < sizeof(*exit))
+	if (event->header.size < sizeof(event->fork))
 		return 0;
 
-	if (writer(r, sample, exit->tid, &ctx) &&
-	    identify(r, sched_states__exit(r->rec->states, &ctx), exit->pid, exit->tid))
-		return -ENOMEM;
-	return r->rec->frames ? perf_event__process_exit(tool, event, sample, machine) : 0;
+	e.pid = event->fork.pid;
+	e.tid = event->fork.tid;
+	e.ns_pid = event->fork.ppid;
+	e.ns_tid = event->fork.ptid;
+	if (r->rec->frames && fork)
+		err = maps_changed(r, e.pid) ?:
+		      perf_event__process_fork(tool, event, sample, machine);
+	else if (r->rec->frames)
+		err = perf_event__process_exit(tool, event, sample, machine);
+	return err ?: add_task_event(r, sample, &e);
 }
 
 static int process_mmap(const struct perf_tool *tool, union perf_event *event,
@@ -757,12 +838,10 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	struct reader *r = reader_of(tool);
 
 	if (sample->cpumode != PERF_RECORD_MISC_KERNEL) {
-		struct task *process = find_task(r->rec, event->mmap.pid);
-
 		if (!r->rec->frames)
 			return 0;
-		if (process)
-			process->generation = ++r->generation;
+		if (maps_changed(r, event->mmap.pid))
+			return -ENOMEM;
 	}
 
 	if (event->header.type == PERF_RECORD_MMAP)
@@ -780,16 +859,6 @@ static int process_thread_map(struct perf_session *session, union perf_event *ev
 	return 0;
 }
 
-static int process_cpu_map(struct perf_session *session, union perf_event *event)
-{
-	struct perf_cpu_map *cpus = cpu_map__new_data(&event->cpu_map.data);
-
-	if (cpus && !perf_cpu_map__has_any_cpu(cpus))
-		reader_of(session->tool)->nr_recorded_cpus = perf_cpu_map__nr(cpus);
-	perf_cpu_map__put(cpus);
-	return 0;
-}
-
 static int process_feature(struct perf_session *session, union perf_event *event)
 {
 	/* The last one only marks the end. */
@@ -798,20 +867,21 @@ static int process_feature(struct perf_session *session, union perf_event *event
 	return perf_event__process_feature(session, event);
 }
 
-static void init_tool(struct perf_tool *tool)
+static void init_tool(struct perf_tool *tool, bool frames)
 {
-	perf_tool__init(tool, /*ordered_events=*/true);
+	/* User frames have to be resolved in step with the changes to their maps. */
+	perf_tool__init(tool, /*ordered_events=*/frames);
 	tool->ordering_requires_timestamps = true;
 	tool->sample		= process_sample;
+	tool->finished_round	= process_round;
 	tool->lost		= process_lost;
 	tool->lost_samples	= process_lost_samples;
 	tool->comm		= process_comm;
-	tool->fork		= process_fork;
-	tool->exit		= process_exit;
+	tool->fork		= process_fork_or_exit;
+	tool->exit		= process_fork_or_exit;
 	tool->mmap		= process_mmap;
 	tool->mmap2		= process_mmap;
 	tool->thread_map	= process_thread_map;
-	tool->cpu_map		= process_cpu_map;
 	tool->attr		= perf_event__process_attr;
 	tool->tracing_data	= perf_event__process_tracing_data;
 	tool->build_id		= perf_event__process_build_id;
@@ -824,7 +894,7 @@ static void warn_of_limits(const struct reader *r)
 	const struct sched_chains *chains = &r->rec->chains;
 
 	if (r->config.some_tasks)
-		pr_warning("Warning: only some tasks were recorded, so it is mostly unknown when they got a CPU.\n"
+		pr_warning("Warning: only some tasks were recorded, so when they got a CPU is unknown.\n"
 			   "         Record all of them, with -a.\n");
 	else if (r->config.some_cpus)
 		pr_warning("Warning: only some CPUs were recorded, so what threads did off them is unknown.\n"
@@ -838,17 +908,19 @@ static void warn_of_limits(const struct reader *r)
 		pr_warning("Warning: there are no kernel call chains, so most causes show as 'other'.\n"
 			   "         Record with 'perf sched record --waits', or with -g.\n");
 	else if (chains->nr_resolved * 2 < chains->nr_kernel)
-		pr_warning("Warning: the kernel's symbols are hidden or do not match, so most causes show as 'other'.\n"
-			   "         Check /proc/sys/kernel/kptr_restrict, or use --kallsyms or --vmlinux.\n");
+		pr_warning("Warning: kernel symbols are hidden or do not match, so most causes show as 'other'.\n"
+			   "         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
 	if (r->rec->lost)
-		pr_warning("Warning: %" PRIu64 " events were lost, and the time around them is unknown.\n"
-			   "         Record with larger buffers (-m).\n", r->rec->lost);
+		pr_warning("Warning: %" PRIu64 " events were lost.\n"
+			   "         The time around them is unknown. Record with larger buffers (-m).\n",
+			   r->rec->lost);
 }
 
 static int finish(struct reader *r)
 {
 	struct sched_recording *rec = r->rec;
+	int err;
 
 	if (!r->nr_switches) {
 		pr_err("The recording has no sched_switch events. Make one with 'perf sched record --waits'.\n");
@@ -856,12 +928,19 @@ static int finish(struct reader *r)
 		return -ENODATA;
 	}
 
-	rec->end = sched_states__now(rec->states);
 	rec->lost = max(rec->lost, r->lost_in_all);
 	for (int cpu = 0; cpu < SCHED_MAX_CPUS; cpu++) {
-		if (r->cpus[cpu].lost_in_all > r->cpus[cpu].lost)
-			announce_loss(r, cpu, r->cpus[cpu].last, rec->end);
+		const struct cpu_log *log = &r->cpus[cpu];
+
+		rec->nr_cpus += !!log->last;
+		if (log->lost_in_all > log->lost)
+			sched_states__lost(rec->states, cpu, log->last, UINT64_MAX);
 	}
+
+	err = flush(r, UINT64_MAX);
+	if (err)
+		return err;
+	rec->end = sched_states__now(rec->states);
 
 	warn_of_limits(r);
 	return sched_states__finish(rec->states);
@@ -891,6 +970,12 @@ static int read_session(struct reader *r)
 	if (symbol__init(&r->session->header.env) < 0)
 		return -EINVAL;
 
+	/* After buffers that overwrite come the kernel's maps, so samples must wait. */
+	if (r->session->evlist) {
+		evlist__for_each_entry(r->session->evlist, evsel)
+			r->tool.ordered_events |= evsel->core.attr.write_backward;
+	}
+
 	err = perf_session__process_events(r->session) ?: finish(r);
 
 	if (r->session->evlist) {
@@ -919,7 +1004,7 @@ int sched_recording__read(struct sched_recording *rec)
 		return -ENOMEM;
 
 	r->rec = rec;
-	init_tool(&r->tool);
+	init_tool(&r->tool, rec->frames);
 	r->session = perf_session__new(&data, &r->tool);
 	if (IS_ERR(r->session)) {
 		err = PTR_ERR(r->session);
@@ -929,6 +1014,7 @@ int sched_recording__read(struct sched_recording *rec)
 		perf_session__delete(r->session);
 	}
 
+	sched_queue__exit(&r->queue);
 	free(r->layouts);
 	free(r);
 	return err;

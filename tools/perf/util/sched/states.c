@@ -42,6 +42,7 @@ struct sched_states {
 	u64 start, now;
 	int err;
 	struct hashmap by_tid;		/* the latest holder of each id */
+	struct sched_thread *recent[1024];	/* a cache in front of that */
 	struct list_head threads;
 	size_t nr_threads;
 	struct list_head losses;	/* by start */
@@ -195,11 +196,9 @@ static const struct hole *hole_after(const struct sched_states *s, u64 time)
 	return lo < s->nr_holes ? &s->holes[lo] : NULL;
 }
 
-static void advance(struct sched_states *s, u64 time)
+static void reach_losses(struct sched_states *s)
 {
 	struct loss *loss, *next;
-
-	s->now = max(s->now, time);
 
 	list_for_each_entry_safe(loss, next, &s->losses, node) {
 		if (loss->from >= s->now)
@@ -263,16 +262,19 @@ static bool queued_on_broken_cpu(const struct sched_states *s, const struct sche
 	return t->open.cpu >= 0 && s->cpus[t->open.cpu].broken > t->open.start;
 }
 
-static struct sched_thread *find_thread(const struct sched_states *s, int tid)
+static struct sched_thread *find_thread(struct sched_states *s, int tid)
 {
-	struct sched_thread *t;
+	struct sched_thread **slot = &s->recent[tid % ARRAY_SIZE(s->recent)];
 
-	return hashmap__find(&s->by_tid, tid, &t) ? t : NULL;
+	if ((!*slot || (*slot)->key != tid) && !hashmap__find(&s->by_tid, tid, slot))
+		return NULL;
+	return *slot;
 }
 
 static void set_key(struct sched_states *s, struct sched_thread *t, int key)
 {
 	t->key = key;
+	s->recent[key % ARRAY_SIZE(s->recent)] = t;
 	if (hashmap__set(&s->by_tid, key, t, NULL, NULL))
 		s->err = -ENOMEM;
 }
@@ -398,22 +400,41 @@ static void found_running(struct sched_states *s, int cpu, int tid)
 	start_running(s, t, cpu);
 }
 
-/* Any event tells which thread is on its CPU. */
-struct sched_thread *sched_states__current(struct sched_states *s, const struct sched_context *ctx)
+static bool is_current(const struct cpu_state *c, int tid)
+{
+	return c->known && tid == (c->curr ? c->curr->key : 0);
+}
+
+static noinline struct sched_thread *check_current(struct sched_states *s,
+						   const struct sched_context *ctx)
 {
 	struct cpu_state *c = &s->cpus[ctx->cpu];
 
-	advance(s, ctx->time);
+	if (!s->start)
+		s->start = s->now;
+	reach_losses(s);
 
 	/* By this CPU's clock, the thread is still here and already elsewhere. */
 	if (c->moved && c->moved->key == ctx->tid && c->moved->open.state == SCHED_RUNNING &&
 	    s->now - c->moved->open.start <= MAX_SKEW)
 		return NULL;
 
-	if (!c->known || ctx->tid != (c->curr ? c->curr->key : 0))
+	if (!is_current(c, ctx->tid))
 		found_running(s, ctx->cpu, ctx->tid);
 	c->known = true;
 	c->moved = NULL;
+	c->last = s->now;
+	return c->curr;
+}
+
+/* Any event tells which thread is on its CPU. */
+struct sched_thread *sched_states__current(struct sched_states *s, const struct sched_context *ctx)
+{
+	struct cpu_state *c = &s->cpus[ctx->cpu];
+
+	s->now = max(s->now, ctx->time);
+	if (!is_current(c, ctx->tid) || !list_empty(&s->losses))
+		return check_current(s, ctx);
 	c->last = s->now;
 	return c->curr;
 }
@@ -671,7 +692,7 @@ int sched_states__finish(struct sched_states *s)
 {
 	struct sched_thread *t;
 
-	advance(s, s->now);
+	reach_losses(s);
 
 	list_for_each_entry(t, &s->threads, node) {
 		const struct cpu_state *c = t->open.cpu < 0 ? NULL : &s->cpus[t->open.cpu];
@@ -723,8 +744,7 @@ static bool tid_equal(long a, long b, void *ctx __maybe_unused)
 	return a == b;
 }
 
-/* @start is the time of the first event, and not zero. */
-struct sched_states *sched_states__new(const struct sched_states_config *config, u64 start)
+struct sched_states *sched_states__new(const struct sched_states_config *config)
 {
 	struct sched_states *s = zalloc(sizeof(*s));
 
@@ -732,16 +752,14 @@ struct sched_states *sched_states__new(const struct sched_states_config *config,
 		return NULL;
 
 	s->config = *config;
-	s->start = start;
-	s->now = start;
-	strcpy(s->interrupt.comm, "[interrupt]");
+	s->interrupt = (struct sched_thread){ .comm = "[interrupt]" };
 	hashmap__init(&s->by_tid, tid_hash, tid_equal, NULL);
 	INIT_LIST_HEAD(&s->threads);
 	INIT_LIST_HEAD(&s->losses);
 
 	/* A CPU that was not recorded loses all of its events. */
 	if (config->some_cpus)
-		add_hole(s, start, UINT64_MAX);
+		add_hole(s, 0, UINT64_MAX);
 	return s;
 }
 

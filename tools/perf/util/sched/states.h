@@ -180,13 +180,13 @@ struct sched_states_config {
 
 struct sched_states;
 
-struct sched_states *sched_states__new(const struct sched_states_config *config, u64 start);
+struct sched_states *sched_states__new(const struct sched_states_config *config);
 void sched_states__delete(struct sched_states *s);
 
 /*
- * Events, in order of time; one that is late counts as happening now. CPUs and
- * thread ids must be within the limits above. Each returns the thread that it is
- * about, which is NULL for the idle task and after an error.
+ * Events, in order of time; one that is late counts as happening now. No time is
+ * zero, and CPUs and thread ids are within the limits above. Each returns the
+ * thread that it is about, which is NULL for the idle task and after an error.
  */
 struct sched_thread *sched_states__current(struct sched_states *s, const struct sched_context *ctx);
 struct sched_thread *sched_states__switch(struct sched_states *s, const struct sched_context *ctx,

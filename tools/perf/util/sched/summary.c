@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/hash.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
 #include "util/debug.h"
@@ -30,8 +30,7 @@ enum sort_key {
 };
 
 /* How much of one kind of wait of one thread is down to one other thread. */
-struct share {
-	const struct sched_wait *wait;
+struct sched_share {
 	const struct sched_thread *by;
 	u64 ns;
 };
@@ -58,33 +57,44 @@ static const char *sort_key_name(int key)
 	return names[key] ?: sched_wait__name(key);
 }
 
-static size_t share_hash(long key, void *ctx __maybe_unused)
+static struct sched_share *find_share(struct sched_share *shares, u32 size,
+				      const struct sched_thread *by)
 {
-	const struct share *share = (const struct share *)key;
+	u32 at = hash_ptr(by, 32) & (size - 1);
 
-	return (size_t)share->wait * 31 + (size_t)share->by;
+	while (shares[at].by && shares[at].by != by)
+		at = (at + 1) & (size - 1);
+	return &shares[at];
 }
 
-static bool share_equal(long key1, long key2, void *ctx __maybe_unused)
+static int grow_shares(struct sched_wait *wait)
 {
-	const struct share *a = (const struct share *)key1, *b = (const struct share *)key2;
+	u32 size = 2 * wait->max_shares ?: 4;
+	struct sched_share *shares = calloc(size, sizeof(*shares));
 
-	return a->wait == b->wait && a->by == b->by;
-}
+	if (!shares)
+		return -ENOMEM;
 
-static int add_share(struct sched_summary *sum, struct sched_wait *wait,
-		     const struct sched_thread *by, u64 ns)
-{
-	struct share key = { .wait = wait, .by = by }, *share;
-
-	if (!hashmap__find(&sum->shares, &key, &share)) {
-		share = memdup(&key, sizeof(key));
-		if (!share || hashmap__add(&sum->shares, share, share)) {
-			free(share);
-			return -ENOMEM;
-		}
+	for (u32 i = 0; i < wait->max_shares; i++) {
+		if (wait->shares[i].by)
+			*find_share(shares, size, wait->shares[i].by) = wait->shares[i];
 	}
+	free(wait->shares);
+	wait->shares = shares;
+	wait->max_shares = size;
+	return 0;
+}
 
+static int add_share(struct sched_wait *wait, const struct sched_thread *by, u64 ns)
+{
+	struct sched_share *share;
+
+	if (wait->nr_shares * 4 >= wait->max_shares * 3 && grow_shares(wait))
+		return -ENOMEM;
+
+	share = find_share(wait->shares, wait->max_shares, by);
+	wait->nr_shares += !share->by;
+	share->by = by;
 	share->ns += ns;
 	if (share->ns > wait->by_ns) {
 		wait->by = by;
@@ -93,8 +103,7 @@ static int add_share(struct sched_summary *sum, struct sched_wait *wait,
 	return 0;
 }
 
-static int add_wait(struct sched_summary *sum, struct sched_totals *totals,
-		    const struct sched_interval *iv)
+static int add_wait(struct sched_totals *totals, const struct sched_interval *iv)
 {
 	int what = iv->state == SCHED_BLOCKED ? iv->cause : SCHED_WAIT_CPU;
 	struct sched_wait *wait = totals->waits;
@@ -118,7 +127,7 @@ static int add_wait(struct sched_summary *sum, struct sched_totals *totals,
 		wait->longest_start = iv->start;
 		wait->func = iv->state == SCHED_BLOCKED ? iv->func : NULL;
 	}
-	return iv->by ? add_share(sum, wait, iv->by, ns) : 0;
+	return iv->by ? add_share(wait, iv->by, ns) : 0;
 }
 
 bool sched_summary__has_cpu(const struct sched_summary *sum, int cpu)
@@ -157,7 +166,7 @@ static int add_interval(const struct sched_interval *iv, void *arg)
 		totals->load += iv->end - iv->start;
 	if (iv->state == SCHED_UNKNOWN)
 		totals->doubt_ns[iv->doubt] += iv->end - iv->start;
-	else if (iv->state != SCHED_RUNNING && add_wait(sum, totals, iv))
+	else if (iv->state != SCHED_RUNNING && add_wait(totals, iv))
 		return -ENOMEM;
 
 	return sum->interval ? sum->interval(iv, sum->arg) : 0;
@@ -376,7 +385,6 @@ int sched_summary__read(struct sched_summary *sum)
 {
 	int err;
 
-	hashmap__init(&sum->shares, share_hash, share_equal, NULL);
 	sum->rec.interval = add_interval;
 	sum->rec.arg = sum;
 
@@ -403,6 +411,7 @@ static void free_totals(struct sched_totals *totals)
 		struct sched_wait *wait = totals->waits;
 
 		totals->waits = wait->next;
+		free(wait->shares);
 		free(wait);
 	}
 	free(totals);
@@ -410,17 +419,12 @@ static void free_totals(struct sched_totals *totals)
 
 void sched_summary__exit(struct sched_summary *sum)
 {
-	struct hashmap_entry *entry;
 	struct sched_thread *t;
-	size_t bucket;
 
 	if (sum->rec.states) {
 		list_for_each_entry(t, sched_states__threads(sum->rec.states), node)
 			free_totals(t->priv);
 	}
-	hashmap__for_each_entry((&sum->shares), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&sum->shares);
 
 	sched_recording__exit(&sum->rec);
 	perf_cpu_map__put(sum->cpus);

@@ -12,7 +12,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/types.h>
-#include "util/hashmap.h"
 #include "util/time-utils.h"
 #include "reader.h"
 
@@ -46,6 +45,11 @@ struct sched_wait {
 	const char *func;
 	const struct sched_thread *by;
 	u64 by_ns;
+
+	/* private: the time of each waker or preemptor, as an open hash table */
+	struct sched_share *shares;
+	u32 nr_shares;
+	u32 max_shares;
 };
 
 /* One thread within the selected time and CPUs. &sched_thread.priv points here. */
@@ -121,7 +125,6 @@ struct sched_summary {
 	struct intlist *tids;
 	struct strlist *comms;
 	int sort_key;
-	struct hashmap shares;
 };
 
 /* Explains any failure itself. Call sched_summary__exit() either way. */

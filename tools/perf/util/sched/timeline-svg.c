@@ -8,6 +8,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -20,7 +21,7 @@
 #define WIDTH		1280
 #define MARGIN		12
 #define PLOT_LEFT	200
-#define PLOT_WIDTH	960
+#define PLOT_WIDTH	944
 #define PLOT_RIGHT	(PLOT_LEFT + PLOT_WIDTH)
 #define PLOT_TOP	84
 #define ROW_HEIGHT	18
@@ -78,11 +79,11 @@ static const char style[] =
 	".cause{fill:#fff;font-size:10px;text-anchor:middle;pointer-events:none}\n"
 	".running{fill:#2ca02c}.runnable{fill:#f5cb1b}.blocked{fill:#8b1a1a}.unknown{fill:#c4c4c4}\n"
 	".band{fill:#f0f2f5}.grid{stroke:#d5d8dc;fill:none}\n"
-	".arrow{stroke:#1565ff;fill:none;marker-end:url(#head);pointer-events:none}\n"
+	".arrow{stroke:#2b95ff;fill:none;marker-end:url(#head);pointer-events:none}\n"
 	"#plot>*:hover{opacity:.65}\n"
 	"</style>\n"
-	"<defs><marker id=\"head\" markerWidth=\"6\" markerHeight=\"6\" refX=\"5\" refY=\"3\" "
-	"orient=\"auto\"><path d=\"M0 0L6 3L0 6z\" fill=\"#1565ff\"/></marker></defs>\n";
+	"<defs><marker id=\"head\" markerWidth=\"6\" markerHeight=\"6\" refX=\"5\" refY=\"3\" orient=\"auto\">\n"
+	"<path d=\"M0 0L6 3L0 6z\" fill=\"#2b95ff\"/></marker></defs>\n";
 
 static double pixels(const struct picture *pic, u64 ns)
 {
@@ -258,11 +259,11 @@ static void put_labels(const struct picture *pic)
 	}
 }
 
-static void begin_rect(const struct picture *pic, enum sched_state state, u64 start, u64 end,
-		       double y, double height)
+static void begin_rect(const struct picture *pic, enum sched_state state, double left,
+		       double right, double y, double height)
 {
 	fprintf(pic->out, "<rect class=\"%s\" x=\"%.2f\" y=\"%.6g\" width=\"%.4g\" height=\"%.3g\"",
-		sched_state__name(state), x_of(pic, start), y, pixels(pic, end - start), height);
+		sched_state__name(state), left, y, right - left, height);
 }
 
 static void put_interval(const struct picture *pic, const struct row *row,
@@ -274,7 +275,7 @@ static void put_interval(const struct picture *pic, const struct row *row,
 	FILE *out = pic->out;
 
 	timestamp__scnprintf_usec(iv->start, start, sizeof(start));
-	begin_rect(pic, iv->state, iv->start, iv->end, row->y, BAR_HEIGHT);
+	begin_rect(pic, iv->state, x_of(pic, iv->start), x_of(pic, iv->end), row->y, BAR_HEIGHT);
 	fprintf(out, "><title>%s", sched_state__name(iv->state));
 	if (cause || iv->state == SCHED_UNKNOWN)
 		fprintf(out, ": %s", cause ?: sched_doubt__name(iv->doubt));
@@ -304,8 +305,14 @@ static void put_cell(const struct picture *pic, const struct row *row)
 	const struct cell *cell = &row->cell;
 	u64 ns = cell->end - cell->first.start;
 	char time[16], start[32];
-	double y = row->y;
+	double left = x_of(pic, cell->first.start), right = x_of(pic, cell->end), y = row->y;
 	int cause = 0;
+
+	/* Edges within a pixel would show as seams. */
+	if (right - left >= 1) {
+		left = round(left);
+		right = round(right);
+	}
 
 	for (int i = 0; i < SCHED_NR_CAUSES; i++) {
 		if (cell->cause_ns[i] > cell->cause_ns[cause])
@@ -330,7 +337,7 @@ static void put_cell(const struct picture *pic, const struct row *row)
 
 		if (!height)
 			continue;
-		begin_rect(pic, stripes[i], cell->first.start, cell->end, y, height);
+		begin_rect(pic, stripes[i], left, right, y, height);
 		fputs("/>", pic->out);
 		y += height;
 	}

@@ -51,11 +51,31 @@ adds_up() {
 			.end_ns - .start_ns)'
 }
 
+# analyse WARNING [OPTION...]
+analyse() {
+	warning=$1
+	shift
+	perf sched waits --json "$@" >out.json 2>out.err || fail "$(cat out.err)"
+	adds_up out.json
+	if [ -n "${warning}" ]; then
+		grep -q -e "${warning}" out.err || fail "no warning of '${warning}'"
+	elif [ -s out.err ]; then
+		fail "$(cat out.err)"
+	fi
+}
+
+# sleeper FILTER: must hold for the recorded 'sleep 0.2'.
+sleeper() {
+	holds "not true of sleep: $1" out.json \
+		"[.threads[] | select(.command and .comm == \"sleep\")] |
+		 length == 1 and (.[0] | $1)"
+}
+
 # A block device for the workload to read, if there is one.
 find_disk() {
 	for dev in /sys/block/*; do
 		if [ -e "${dev}/device" ] && [ "$(cat "${dev}/size")" -ge 1024 ] &&
-		   [ -b "/dev/${dev##*/}" ]; then
+		   [ -b "/dev/${dev##*/}" ] && head -c 1 "/dev/${dev##*/}" >/dev/null 2>&1; then
 			echo "/dev/${dev##*/}"
 			return
 		fi

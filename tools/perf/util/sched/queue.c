@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Merge the events of all CPUs in order of time. See queue.h. */
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "queue.h"
+
+/* Returns an event for the caller to fill in, or NULL if out of memory. */
+struct sched_event *sched_queue__add(struct sched_queue *queue, int cpu, u64 time)
+{
+	struct sched_cpu_queue *q = &queue->cpus[cpu];
+	struct sched_event *event;
+
+	if (q->nr == q->size) {
+		size_t size = q->size + q->size / 2 + 4;
+
+		event = realloc(q->events, size * sizeof(*event));
+		if (!event)
+			return NULL;
+		q->events = event;
+		q->size = size;
+		queue->cpu_limit = max(queue->cpu_limit, cpu + 1);
+	}
+
+	event = &q->events[q->nr++];
+	if (event > q->events && event[-1].ctx.time > time)
+		q->unsorted = true;
+	event->ctx.time = time;
+	event->ctx.cpu = cpu;
+	event->seq = queue->seq++;
+	queue->latest = max(queue->latest, time);
+	return event;
+}
+
+/* Take back the latest event of @cpu, unless it has been delivered. */
+void sched_queue__drop_last(struct sched_queue *queue, int cpu)
+{
+	if (queue->cpus[cpu].nr)
+		queue->cpus[cpu].nr--;
+}
+
+static int cmp_events(const void *pa, const void *pb)
+{
+	const struct sched_event *a = pa, *b = pb;
+
+	if (a->ctx.time != b->ctx.time)
+		return a->ctx.time < b->ctx.time ? -1 : 1;
+	return (int)(a->seq - b->seq);
+}
+
+static bool is_before(const struct sched_cpu_queue *a, const struct sched_cpu_queue *b)
+{
+	return cmp_events(&a->events[a->head], &b->events[b->head]) < 0;
+}
+
+static bool is_due(const struct sched_cpu_queue *q, u64 until)
+{
+	return q->head < q->nr && q->events[q->head].ctx.time <= until;
+}
+
+static void sift_down(struct sched_cpu_queue **heap, size_t nr, size_t at)
+{
+	struct sched_cpu_queue *q = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < nr; at = child) {
+		child += child + 1 < nr && is_before(heap[child + 1], heap[child]);
+		if (!is_before(heap[child], q))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = q;
+}
+
+/* Deliver the events up to the time @until. Stops at an error, and returns it. */
+int sched_queue__flush(struct sched_queue *queue, u64 until,
+		       int (*deliver)(const struct sched_event *event, void *arg), void *arg)
+{
+	struct sched_cpu_queue **heap = queue->heap, *q;
+	size_t nr = 0;
+
+	for (q = queue->cpus; q < queue->cpus + queue->cpu_limit; q++) {
+		if (q->unsorted)
+			qsort(q->events, q->nr, sizeof(*q->events), cmp_events);
+		q->unsorted = false;
+		if (is_due(q, until))
+			heap[nr++] = q;
+	}
+	for (size_t at = nr / 2; at--;)
+		sift_down(heap, nr, at);
+
+	while (nr) {
+		int err;
+
+		q = heap[0];
+		err = deliver(&q->events[q->head++], arg);
+		if (err)
+			return err;
+
+		if (!is_due(q, until)) {
+			q->nr -= q->head;
+			memmove(q->events, q->events + q->head, q->nr * sizeof(*q->events));
+			q->head = 0;
+			heap[0] = heap[--nr];
+		}
+		sift_down(heap, nr, 0);
+	}
+	return 0;
+}
+
+void sched_queue__exit(struct sched_queue *queue)
+{
+	for (int cpu = 0; cpu < queue->cpu_limit; cpu++)
+		free(queue->cpus[cpu].events);
+}
