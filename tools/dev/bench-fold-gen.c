@@ -20,7 +20,7 @@
 #include <linux/perf_event.h>
 
 #define REPEAT_AFTER	1000000
-#define NR_CPUS		4
+#define CPUS		4
 #define NR_PROCESSES	7
 #define NR_THREADS	8
 #define NR_NODES	20000
@@ -193,10 +193,10 @@ static void emit_samples(int nr_samples)
 {
 	uint64_t time = 1000000000;
 
-	for (int n = 0; n < nr_samples; n += NR_CPUS * BATCH) {
+	for (int n = 0; n < nr_samples; n += CPUS * BATCH) {
 		if (n % REPEAT_AFTER == 0)
 			seed = 2;
-		for (int i = 0; i < NR_CPUS * BATCH; i++)
+		for (int i = 0; i < CPUS * BATCH; i++)
 			emit_sample(i / BATCH, time + i % BATCH * PERIOD + i / BATCH);
 		time += BATCH * PERIOD;
 		emit(FINISHED_ROUND, 0);

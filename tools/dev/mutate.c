@@ -13,7 +13,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
 struct file_header {
 	char magic[8];
@@ -39,14 +42,14 @@ static void damage(struct payload to, struct payload other)
 	static const uint32_t edges[] = { 0, 1, 255, 4096, 65535, INT32_MAX, 1U << 31, UINT32_MAX };
 	static const char awkward[] = "\n\t\033\"\\;<&% \377";
 	size_t at = below(to.size / 4) * 4;
-	size_t run = 1 + below(to.size - at < 24 ? to.size - at : 24);
+	size_t run = 1 + below(MIN(to.size - at, 24));
 
 	switch (below(5)) {
 	case 0:
 		to.bytes[at + below(4)] ^= 1 << below(8);
 		break;
 	case 1:
-		memcpy(to.bytes + at, &edges[below(sizeof(edges) / sizeof(*edges))], 4);
+		memcpy(to.bytes + at, &edges[below(ARRAY_SIZE(edges))], 4);
 		break;
 	case 2:
 		memset(to.bytes + at, below(2) ? 0xff : 0, run);
@@ -87,7 +90,8 @@ int main(int argc, char **argv)
 	struct stat st;
 	char *end;
 
-	if (argc != 2 || (number = strtoul(argv[1], &end, 10), *end || end == argv[1]))
+	number = strtoul(argv[argc - 1], &end, 10);
+	if (argc != 2 || *end || end == argv[1])
 		errx(2, "usage: mutate SEED <IN >OUT");
 	/* Spread the seed, or neighbours would begin alike. */
 	number *= 2654435761U;

@@ -76,7 +76,11 @@ static void add(struct buffer *b, const void *data, size_t len)
 	b->len += len;
 }
 
-#define ADD(b, type, ...) add(b, (type[]){ __VA_ARGS__ }, sizeof((type[]){ __VA_ARGS__ }))
+#define ADD(b, type, ...) do {			\
+	type values[] = { __VA_ARGS__ };	\
+						\
+	add(b, values, sizeof(values));		\
+} while (0)
 
 static void add_zeros(struct buffer *b, size_t len)
 {
@@ -288,8 +292,9 @@ static void add_text(struct buffer *b, const char *text)
 	add(b, text, strlen(text));
 }
 
-#define FIELD(decl, offset, size) \
-	"\tfield:" decl ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
+#define FIELD_TEXT(decl, offset, size) \
+	"\tfield:" decl ";\toffset:" offset ";\tsize:" size ";\tsigned:0;\n"
+#define FIELD(decl, offset, size) FIELD_TEXT(decl, #offset, #size)
 #define FORMAT(name, id) \
 	"name: " name "\nID: " #id "\nformat:\n" \
 	FIELD("unsigned short common_type", 0, 2) FIELD("unsigned char common_flags", 2, 1) \
@@ -317,11 +322,10 @@ static void add_tracing_data(struct buffer *b)
 		 FIELD("int prev_prio", 28, 4) FIELD("long prev_state", 32, 8)
 		 FIELD("char next_comm[16]", 40, 16) FIELD("pid_t next_pid", 56, 4)
 		 FIELD("int next_prio", 60, 4)
-		 "\nprint fmt: \"prev_state=%s\", REC->prev_state ? __print_flags(REC->prev_state, "
-		 "\"|\", { 1, \"S\" }, { 2, \"D\" }) : \"R\"\n");
+		 "\nprint fmt: \"prev_state=%s\", REC->prev_state ? __print_flags(REC->prev_state, \"|\", { 1, \"S\" }, { 2, \"D\" }) : \"R\"\n");
 	snprintf(waking, sizeof(waking), FORMAT("sched_waking", 2)
-		 FIELD("char comm[%ld]", 8, %ld) FIELD("pid_t pid", %ld, 4)
-		 FIELD("int prio", %ld, 4) FIELD("int target_cpu", %ld, 4)
+		 FIELD_TEXT("char comm[%ld]", "8", "%ld") FIELD_TEXT("pid_t pid", "%ld", "4")
+		 FIELD_TEXT("int prio", "%ld", "4") FIELD_TEXT("int target_cpu", "%ld", "4")
 		 "\nprint fmt: \"pid=%%d\", REC->pid\n",
 		 comm_size, comm_size, 8 + comm_size, 12 + comm_size, 16 + comm_size);
 	add_text(b, waking);

@@ -21,41 +21,38 @@ enum { PREV_COMM = 8, PREV_PID = 24, PREV_STATE = 32, NEXT_COMM = 40, NEXT_PID =
 #define NAME32	('b' | 'p' << 8 | 'f' << 16)
 #define SLEEPS	20
 
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
 #define INSN(op, dst, src, offset, value) \
 	{ .code = op, .dst_reg = dst, .src_reg = src, .off = offset, .imm = value }
 
-/* Skip @skip instructions unless the record has @value at @offset. */
-#define UNLESS(offset, value, skip)					\
-	INSN(BPF_LDX | BPF_MEM | BPF_W, BPF_REG_2, BPF_REG_1, offset, 0),	\
-	INSN(BPF_JMP | BPF_JNE | BPF_K, BPF_REG_2, 0, skip, value)
-
-/* Four instructions that add one to the map's word at @offset */
-#define COUNT(map, offset)							\
-	INSN(BPF_LD | BPF_DW | BPF_IMM, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, 0, map),	\
-	INSN(0, 0, 0, 0, offset),						\
-	INSN(BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, 0, 0, 1),			\
-	INSN(BPF_STX | BPF_ATOMIC | BPF_W, BPF_REG_3, BPF_REG_2, 0, BPF_ADD)
+#define LOAD(offset)		INSN(BPF_LDX | BPF_MEM | BPF_W, BPF_REG_2, BPF_REG_1, offset, 0)
+#define SKIP_UNLESS(value, n)	INSN(BPF_JMP | BPF_JNE | BPF_K, BPF_REG_2, 0, n, value)
+#define SET(reg, value)		INSN(BPF_ALU64 | BPF_MOV | BPF_K, reg, 0, 0, value)
+#define MAP(fd)	INSN(BPF_LD | BPF_DW | BPF_IMM, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, 0, fd)
+#define MAP_OFFSET(offset)	INSN(0, 0, 0, 0, offset)
+#define ADD_TO_MAP		INSN(BPF_STX | BPF_ATOMIC | BPF_W, BPF_REG_3, BPF_REG_2, 0, BPF_ADD)
 
 static int bpf(int command, union bpf_attr attr)
 {
 	int ret = syscall(SYS_bpf, command, &attr, sizeof(attr));
 
 	if (ret < 0)
-		err(1, "bpf command %d", command);
+		err(1, "BPF command %d", command);
 	return ret;
 }
 
 static int load(int map)
 {
 	struct bpf_insn program[] = {
-		UNLESS(PREV_PID, getpid(), 8),
-		UNLESS(PREV_COMM, NAME32, 6),
-		UNLESS(PREV_STATE, 1, 4),
-		COUNT(map, 0),
-		UNLESS(NEXT_PID, getpid(), 6),
-		UNLESS(NEXT_COMM, NAME32, 4),
-		COUNT(map, 4),
-		INSN(BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0),
+		LOAD(PREV_PID), SKIP_UNLESS(getpid(), 8),
+		LOAD(PREV_COMM), SKIP_UNLESS(NAME32, 6),
+		LOAD(PREV_STATE), SKIP_UNLESS(1, 4),
+		MAP(map), MAP_OFFSET(0), SET(BPF_REG_2, 1), ADD_TO_MAP,
+		LOAD(NEXT_PID), SKIP_UNLESS(getpid(), 6),
+		LOAD(NEXT_COMM), SKIP_UNLESS(NAME32, 4),
+		MAP(map), MAP_OFFSET(4), SET(BPF_REG_2, 1), ADD_TO_MAP,
+		SET(BPF_REG_0, 0),
 		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
 	};
 	union bpf_attr attr;
@@ -63,7 +60,7 @@ static int load(int map)
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_TRACEPOINT;
 	attr.insns = (uintptr_t)program;
-	attr.insn_cnt = sizeof(program) / sizeof(struct bpf_insn);
+	attr.insn_cnt = ARRAY_SIZE(program);
 	attr.license = (uintptr_t)"GPL";
 	return bpf(BPF_PROG_LOAD, attr);
 }

@@ -3,7 +3,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 # shellcheck source=lib/folded.sh
-. "$(dirname "$0")"/lib/folded.sh
+. "${0%/*}/lib/folded.sh"
 
 record -e cpu-clock -F 500 -g -o fp.data || exit 2
 script_stacks -i fp.data > fp.txt

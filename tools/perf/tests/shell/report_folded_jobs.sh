@@ -3,7 +3,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 # shellcheck source=lib/folded.sh
-. "$(dirname "$0")"/lib/folded.sh
+. "${0%/*}/lib/folded.sh"
 
 with_jobs() {
 	perf report --folded -v -i perf.data --jobs "$1" > out 2> msg &&

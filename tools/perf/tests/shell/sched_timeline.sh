@@ -8,7 +8,7 @@
 set -e
 
 # shellcheck source=lib/sched_waits.sh
-. "$(dirname "$0")"/lib/sched_waits.sh
+. "${0%/*}/lib/sched_waits.sh"
 waits_setup
 
 if ! command -v xmllint >/dev/null; then

@@ -8,7 +8,7 @@
 set -e
 
 # shellcheck source=lib/sched_waits.sh
-. "$(dirname "$0")"/lib/sched_waits.sh
+. "${0%/*}/lib/sched_waits.sh"
 waits_setup
 
 test_no_chains() {
@@ -23,6 +23,10 @@ test_partial() {
 	perf record -o perf.data -a -g -e sched:sched_switch -- sleep 0.2
 	analyse "no wakeups"
 	sleeper '.unknown_why_ns.missing_wakeup > 1.9e8 and .running_ns > 0'
+	perf sched waits >table 2>/dev/null
+	if grep '^sleep .* cpu  *100%' table; then
+		fail "a sleep of unknown length passes for a wait for the CPU"
+	fi
 
 	perf record -o perf.data -g -e sched:sched_switch -e sched:sched_waking -- sleep 0.2
 	analyse "with -a"

@@ -5,7 +5,7 @@
 set -e
 
 # shellcheck source=lib/sched_waits.sh
-. "$(dirname "$0")"/lib/sched_waits.sh
+. "${0%/*}/lib/sched_waits.sh"
 waits_setup
 
 test_pipe() {

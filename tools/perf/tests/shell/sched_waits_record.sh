@@ -8,15 +8,14 @@
 set -e
 
 # shellcheck source=lib/sched_waits.sh
-. "$(dirname "$0")"/lib/sched_waits.sh
+. "${0%/*}/lib/sched_waits.sh"
 waits_setup
 
 test_causes() {
 	echo "Causes and times"
 	# shellcheck disable=SC2046
 	perf sched record -o perf.data --waits -- perf test -w waits 3 $(find_disk) >truth
-	perf sched waits --json >out.json
-	adds_up out.json
+	analyse ""
 	agrees out.json truth
 	holds "a loopback sender is taken for an interrupt" out.json \
 		'.threads[] | select(.comm == "tcp-read").waits.network.by.comm == "waits"'

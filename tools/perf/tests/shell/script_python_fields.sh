@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # perf script Python handlers with fewer fields than the event
 # SPDX-License-Identifier: GPL-2.0
 
@@ -54,7 +54,6 @@ check "the dict in place of next_prio" \
 check "*args gets every field" "chain, *args" 'cpu if len(args) >= 7 else -1'
 
 # The handler aborts perf.
-# shellcheck disable=SC3045
 ulimit -c 0
 if run "$prev" prev_pid || ! grep -q TypeError "$tmp/err"; then
 	echo "not ok a handler without common_callchain got shifted fields"

@@ -517,7 +517,7 @@ static int waits(int argc, const char **argv)
 {
 	double seconds = argc > 0 ? atof(argv[0]) : 1;
 	size_t nr = ARRAY_SIZE(waiters) - (argc < 2);
-	sigset_t usr1;
+	sigset_t blocked;
 	int status;
 
 	if (!(seconds > 0 && seconds < 1e6) || argc > 2) {
@@ -531,8 +531,11 @@ static int waits(int argc, const char **argv)
 	prctl(PR_SET_NAME, "waits");
 	spin_cpu = CHECK(sched_getcpu());
 	sem_init(&sem, 0, 0);
-	usr1_only(&usr1);
-	sigprocmask(SIG_BLOCK, &usr1, NULL);
+
+	/* Though ignored, a SIGCHLD during pthread_create() would interrupt another thread. */
+	usr1_only(&blocked);
+	sigaddset(&blocked, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &blocked, NULL);
 
 	for (size_t i = 0; i < nr; i++) {
 		if (waiters[i].setup)

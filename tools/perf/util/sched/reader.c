@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Feed the state machine from a perf.data file. Each record is checked and
- * decoded as it is read, waits in a queue, and is applied in order of time.
- *
- * A recording has two kinds of thread id. The tracepoints' fields are global,
- * and are what the machine goes by. Samples and perf's own COMM, FORK and EXIT
- * records have the ids of the recorder's pid namespace, and alone tell which
- * process a thread is in. A sample has both for the task on its CPU, which ties
- * the two together.
+ * Feed the state machine from a perf.data file. Each record is decoded as it is
+ * read (decode.c), waits in a queue (queue.c), and is applied in order of time
+ * (apply.c).
  */
-#include <byteswap.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,10 +11,8 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/stringify.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
-#include <traceevent/event-parse.h>
 #include "util/build-id.h"
 #include "util/callchain.h"
 #include "util/data.h"
@@ -32,74 +24,11 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol.h"
-#include "util/task-state.h"
 #include "util/tool.h"
+#include "apply.h"
+#include "decode.h"
 #include "queue.h"
 #include "reader.h"
-
-/* In common_flags. */
-#define FLAG_HARDIRQ	0x08
-#define FLAG_SOFTIRQ	0x10
-#define FLAG_NMI	0x40
-
-#define KTHREADD_PID	2
-
-enum kind {
-	SWITCH, WAKING, WAKEUP, WAKEUP_NEW, FORK, STATEDUMP, RUNTIME, NR_TRACEPOINTS,
-	TASK_COMM, TASK_FORK, TASK_EXIT,
-};
-
-enum field {
-	F_FLAGS, F_CURRENT, F_TID, F_COMM, F_PREV_COMM, F_CPU,
-	F_TGID, F_STATE, F_IOWAIT, F_WCHAN, NR_FIELDS
-};
-
-/* The events that are read, and their names for the fields that are needed. */
-static const struct {
-	const char *name;
-	const char *fields[NR_FIELDS];
-} kinds[NR_TRACEPOINTS] = {
-	[SWITCH] = { "sched_switch", {
-		[F_CURRENT] = "prev_pid", [F_PREV_COMM] = "prev_comm", [F_STATE] = "prev_state",
-		[F_TID] = "next_pid", [F_COMM] = "next_comm" } },
-	[WAKING] = { "sched_waking", {
-		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
-		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
-	[WAKEUP] = { "sched_wakeup", {
-		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
-		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
-	[WAKEUP_NEW] = { "sched_wakeup_new", {
-		[F_CURRENT] = "common_pid", [F_FLAGS] = "common_flags",
-		[F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu" } },
-	[FORK] = { "sched_process_fork", {
-		[F_CURRENT] = "common_pid", [F_TID] = "child_pid", [F_COMM] = "child_comm" } },
-	[STATEDUMP] = { "task_statedump", {
-		[F_CURRENT] = "common_pid", [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "cpu",
-		[F_TGID] = "tgid", [F_STATE] = "state_char", [F_IOWAIT] = "iowait",
-		[F_WCHAN] = "wchan" } },
-	[RUNTIME] = { "sched_stat_runtime", {
-		[F_CURRENT] = "common_pid" } },
-};
-
-/* Where one evsel has those fields. */
-struct layout {
-	enum kind kind;
-	u32 size;
-	bool swap;
-	struct tep_format_field *fields[NR_FIELDS];
-	struct task_state_decoder decoder;
-};
-
-/* A task as perf's own records have it, under the recorder's id for it. */
-struct task {
-	int pid;
-	char comm[SCHED_SHORT_NAME + 1];
-	bool kthread;
-	bool command;
-	bool elder;			/* it was there before the recording */
-	u64 generation;			/* of its maps */
-	struct sched_thread *thread;
-};
 
 /* What has been read of one CPU. */
 struct cpu_log {
@@ -116,24 +45,14 @@ struct reader {
 	struct sched_recording *rec;
 	struct perf_session *session;
 	struct sched_states_config config;
-	struct layout *layouts;
-	struct task *command;
+	struct sched_layout *layouts;
 	u64 last_round;		/* the highest time before the current round */
 	u64 nr_switches;
 	u64 lost_in_all;
 	bool overwrite;
-	bool ids_checked;	/* whether rec->pid_ns is known */
 	bool explained;		/* the error has been printed */
 	struct sched_queue queue;
 	struct cpu_log cpus[SCHED_MAX_CPUS];
-};
-
-/* One sample's fields. Reading a bad one sets @bad, and gives a harmless value. */
-struct payload {
-	struct layout *layout;
-	const char *data;
-	u32 size;
-	const char *bad;
 };
 
 static struct reader *reader_of(const struct perf_tool *tool)
@@ -149,369 +68,11 @@ static int refuse(struct reader *r, const char *what, u64 time, const char *why)
 	return -EINVAL;
 }
 
-static u32 get_number(const struct payload *p, enum field which)
-{
-	const struct tep_format_field *field = p->layout->fields[which];
-	const char *at = p->data + field->offset;
-	u32 value;
-
-	if (field->size < (int)sizeof(value))
-		return (u8)*at;
-	memcpy(&value, at, sizeof(value));
-	return p->layout->swap ? bswap_32(value) : value;
-}
-
-static int get_tid(struct payload *p, enum field which, u32 least)
-{
-	u32 tid = get_number(p, which);
-
-	if (tid >= least && tid <= SCHED_MAX_TID)
-		return tid;
-	p->bad = "a thread id is not in the range of 1 to " __stringify(SCHED_MAX_TID);
-	return 0;
-}
-
-static const char bad_cpu[] = "a CPU is missing, or beyond the limit of "
-			      __stringify(SCHED_MAX_CPUS) " CPUs";
-
-static int get_cpu(struct payload *p)
-{
-	u32 cpu = get_number(p, F_CPU);
-
-	if (cpu < SCHED_MAX_CPUS)
-		return cpu;
-	p->bad = bad_cpu;
-	return 0;
-}
-
-/* Returns the length of a string field, which need not end in a NUL. */
-static size_t get_string(struct payload *p, enum field which, const char **str)
-{
-	const struct tep_format_field *field = p->layout->fields[which];
-	u32 offset = field->offset, size = field->size;
-
-	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
-		u32 loc = get_number(p, which);
-
-		offset = loc & 0xffff;
-		size = loc >> 16;
-		if (offset + size > p->size) {
-			p->bad = "a string lies outside the event";
-			offset = 0;
-			size = 0;
-		}
-	}
-	*str = p->data + offset;
-	return strnlen(*str, size);
-}
-
-static const char *intern(struct reader *r, struct payload *p, const char *str, size_t len)
-{
-	char *copy = strndup(str, len);
-	const char *kept = copy ? sched_chains__intern(&r->rec->chains, copy) : NULL;
-
-	if (!kept)
-		p->bad = "out of memory";
-	free(copy);
-	return kept;
-}
-
-static void short_name(struct sched_name *name, const char *str, size_t len)
-{
-	*name = (struct sched_name){};
-	memcpy(name->text, str, min(len, sizeof(name->text)));
-}
-
-static void get_any_name(struct reader *r, struct payload *p, enum field which,
-			 struct sched_name *name)
-{
-	const char *str;
-	size_t len = get_string(p, which, &str);
-
-	short_name(name, str, len);
-	if (len >= SCHED_COMM_LEN)
-		p->bad = "a thread's name has " __stringify(SCHED_COMM_LEN) " bytes or more";
-	else if (len > sizeof(name->text))
-		name->longer = intern(r, p, str, len);
-}
-
-static inline void get_name(struct reader *r, struct payload *p, enum field which,
-			    struct sched_name *name)
-{
-	const struct tep_format_field *field = p->layout->fields[which];
-
-	if (field->size == sizeof(name->text))
-		short_name(name, p->data + field->offset, sizeof(name->text));
-	else
-		get_any_name(r, p, which, name);
-}
-
-static void set_name(struct sched_thread *t, const struct sched_name *name)
-{
-	if (t && name->longer) {
-		snprintf(t->comm, sizeof(t->comm), "%s", name->longer);
-	} else if (t) {
-		memcpy(t->comm, name->text, sizeof(name->text));
-		t->comm[sizeof(name->text)] = '\0';
-	}
-}
-
-static struct task *find_task(const struct sched_recording *rec, int tid)
-{
-	struct task *task;
-
-	return hashmap__find(&rec->tasks, tid, &task) ? task : NULL;
-}
-
-static struct task *findnew_task(struct sched_recording *rec, int pid, int tid)
-{
-	struct task *task = find_task(rec, tid);
-
-	if (!task) {
-		task = zalloc(sizeof(*task));
-		if (!task || hashmap__add(&rec->tasks, tid, task)) {
-			free(task);
-			return NULL;
-		}
-	}
-	task->pid = pid;
-	return task;
-}
-
-static bool is_id(u32 id)
-{
-	return id && id <= SCHED_MAX_TID;
-}
-
-static void seed_thread(struct sched_thread *t, void *arg)
-{
-	struct reader *r = arg;
-	struct task *task = r->rec->pid_ns ? NULL : find_task(r->rec, t->tid);
-
-	if (!task)
-		return;
-	t->pid = task->pid;
-	t->kthread |= task->kthread;
-	t->command = task->command;
-	t->elder = task->elder;
-	memcpy(t->comm, task->comm, sizeof(task->comm));
-}
-
-/* Learn @t's process from the ids that the recorder's namespace has for it. */
-static int identify(struct reader *r, struct sched_thread *t, u32 pid, u32 tid)
-{
-	struct task *task, *leader;
-
-	if (!t || !is_id(pid) || !is_id(tid))
-		return 0;
-	if (r->rec->pid_ns ? t->ns_tid && t->pid >= 0 : t->pid == (int)pid)
-		return 0;
-
-	leader = find_task(r->rec, pid);
-	t->command |= leader && leader->command;
-	if (!r->rec->pid_ns) {
-		t->pid = pid;
-		return 0;
-	}
-
-	task = findnew_task(r->rec, pid, tid);
-	if (!task)
-		return -ENOMEM;
-	task->thread = t;
-	t->ns_pid = pid;
-	t->ns_tid = tid;
-
-	if (pid == tid)
-		t->pid = t->tid;
-	else if (leader && leader->thread)
-		t->pid = leader->thread->tid;
-	return 0;
-}
-
-const char *sched_recording__process_name(const struct sched_recording *rec,
-					  const struct sched_thread *thread)
-{
-	struct task *leader = find_task(rec, rec->pid_ns ? thread->ns_pid : thread->pid);
-
-	return leader && leader->comm[0] ? leader->comm : thread->comm;
-}
-
-/*
- * The thread that wrote one of perf's own records. These are also written where
- * and when the tracepoints are off, so they count only if the two agree.
- */
-static struct sched_thread *writer(struct reader *r, const struct sched_event *e, u32 tid,
-				   struct sched_context *ctx)
-{
-	struct sched_thread *t;
-
-	if (!r->ids_checked || !e->ctx.time || !is_id(tid))
-		return NULL;
-
-	*ctx = (struct sched_context){ .time = e->ctx.time, .cpu = e->ctx.cpu, .tid = tid };
-	t = sched_states__on_cpu(r->rec->states, ctx->cpu);
-
-	if (r->rec->pid_ns) {
-		if (!t || (t->ns_tid && t->ns_tid != (int)tid))
-			return NULL;
-		ctx->tid = t->tid;
-	} else if (!r->config.some_tasks && (!t || t->tid != (int)tid)) {
-		return NULL;
-	}
-	return sched_states__current(r->rec->states, ctx);
-}
-
-static int apply_comm(struct reader *r, const struct sched_event *e)
-{
-	struct task *task = findnew_task(r->rec, e->pid, e->tid);
-	struct sched_context ctx;
-
-	if (!task)
-		return -ENOMEM;
-	memcpy(task->comm, e->name.text, sizeof(e->name.text));
-
-	/* perf record names its command this, and makes up a last record for it. */
-	if (!e->ctx.time && !strcmp(task->comm, "perf-exec")) {
-		if (r->command)
-			r->command->command = false;
-		r->command = task;
-		task->command = true;
-	}
-
-	if ((int)e->ns_tid == e->tid)
-		set_name(writer(r, e, e->tid, &ctx), &e->name);
-	return 0;
-}
-
-static int apply_fork(struct reader *r, const struct sched_event *e)
-{
-	struct task *task = findnew_task(r->rec, e->pid, e->tid);
-	struct task *parent = find_task(r->rec, e->ns_tid);
-	struct sched_context ctx;
-
-	if (!task)
-		return -ENOMEM;
-
-	task->kthread = e->ns_pid == KTHREADD_PID && e->pid != KTHREADD_PID;
-	task->command = parent && parent->command;
-	task->elder = !e->ctx.time;
-	task->thread = NULL;
-	if (parent && parent != task)
-		memcpy(task->comm, parent->comm, sizeof(task->comm));
-
-	if (!r->rec->pid_ns && writer(r, e, e->ns_tid, &ctx))
-		sched_states__fork(r->rec->states, &ctx, e->tid);
-	return 0;
-}
-
-static int apply_exit(struct reader *r, const struct sched_event *e)
-{
-	struct sched_context ctx;
-
-	if (!writer(r, e, e->tid, &ctx))
-		return 0;
-	return identify(r, sched_states__exit(r->rec->states, &ctx), e->pid, e->tid);
-}
-
-static int apply_tracepoint(struct reader *r, const struct sched_event *e)
-{
-	struct sched_states *states = r->rec->states;
-	struct sched_thread *t;
-
-	if (!r->rec->start)
-		r->rec->start = e->ctx.time;
-
-	/* A task outside the namespace has id 0, and one that is exiting has -1. */
-	if (!r->ids_checked && e->ctx.tid && e->ns_tid != (u32)-1) {
-		r->rec->pid_ns = (int)e->ns_tid != e->ctx.tid;
-		r->ids_checked = true;
-	}
-
-	t = sched_states__current(states, &e->ctx);
-	if (identify(r, t, e->ns_pid, e->ns_tid))
-		return -ENOMEM;
-
-	switch (e->kind) {
-	case SWITCH:
-		set_name(t, &e->prev_name);
-		t = sched_states__switch(states, &e->ctx, &e->sleep, e->tid);
-		break;
-	case WAKING:
-	case WAKEUP:
-	case WAKEUP_NEW:
-		t = sched_states__wakeup(states, &e->ctx, &e->wakeup);
-		break;
-	case FORK:
-		t = sched_states__fork(states, &e->ctx, e->tid);
-		break;
-	case STATEDUMP:
-		/* A task that is being reaped has no ids left. */
-		t = e->tid && e->pid && !r->config.some_tasks ?
-		    sched_states__dump(states, e->tid, e->cpu, &e->sleep) : NULL;
-		if (t)
-			t->pid = e->pid;
-		break;
-	default:
-		t = NULL;
-	}
-	set_name(t, &e->name);
-	return sched_states__error(states);
-}
-
-static int apply(const struct sched_event *e, void *arg)
-{
-	switch (e->kind) {
-	case TASK_COMM:
-		return apply_comm(arg, e);
-	case TASK_FORK:
-		return apply_fork(arg, e);
-	case TASK_EXIT:
-		return apply_exit(arg, e);
-	default:
-		return apply_tracepoint(arg, e);
-	}
-}
-
 static int pass_interval(const struct sched_interval *iv, void *arg)
 {
-	struct reader *r = arg;
+	struct sched_recording *rec = arg;
 
-	return r->rec->interval(iv, r->rec->arg);
-}
-
-static int find_layout(struct reader *r, struct evsel *evsel, struct layout *layout)
-{
-	struct tep_event *format = evsel->tp_format;
-	enum kind kind = 0;
-
-	if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT || !format)
-		return 0;
-	while (kind < NR_TRACEPOINTS && strcmp(format->name, kinds[kind].name))
-		kind++;
-	if (kind == NR_TRACEPOINTS)
-		return 0;
-
-	for (int i = 0; i < NR_FIELDS; i++) {
-		const char *name = kinds[kind].fields[i];
-		struct tep_format_field *field;
-
-		if (!name)
-			continue;
-		field = tep_find_any_field(format, name);
-		if (!field || field->offset < 0 || field->offset > UINT16_MAX ||
-		    field->size <= 0 || field->size > UINT16_MAX) {
-			pr_err("The recording's %s event has no usable %s field.\n",
-			       format->name, name);
-			r->explained = true;
-			return -EINVAL;
-		}
-		layout->fields[i] = field;
-		layout->size = max_t(u32, layout->size, field->offset + field->size);
-	}
-	layout->kind = kind;
-	layout->swap = evsel->needs_swap;
-	evsel->priv = layout;
-	return 0;
+	return rec->interval(iv, rec->arg);
 }
 
 /* In a pipe, the events are only known once the first sample has come. */
@@ -519,7 +80,7 @@ static int find_layouts(struct reader *r)
 {
 	struct evlist *evlist = r->session->evlist;
 	bool have[NR_TRACEPOINTS] = {};
-	struct layout *layout;
+	struct sched_layout *layout;
 	struct evsel *evsel;
 
 	r->layouts = calloc(evlist->core.nr_entries, sizeof(*r->layouts));
@@ -528,16 +89,18 @@ static int find_layouts(struct reader *r)
 
 	layout = r->layouts;
 	evlist__for_each_entry(evlist, evsel) {
-		int err = find_layout(r, evsel, layout);
+		int found = sched_layout__init(layout, evsel);
 
-		if (err)
-			return err;
-		if (!evsel->priv)
+		if (found < 0) {
+			r->explained = true;
+			return found;
+		}
+		if (!found)
 			continue;
 
 		/* An event that was recorded twice is read once. */
-		if (have[layout->kind])
-			evsel->priv = NULL;
+		if (!have[layout->kind])
+			evsel->priv = layout;
 		have[layout->kind] = true;
 		r->overwrite |= evsel->core.attr.write_backward;
 		r->config.some_tasks |= evsel->core.attr.enable_on_exec;
@@ -567,85 +130,21 @@ static int start_machine(struct reader *r)
 		return err;
 
 	r->config.some_cpus &= !r->config.some_tasks;
-	r->config.thread = seed_thread;
+	r->config.thread = sched_tasks__seed;
 	r->config.interval = pass_interval;
-	r->config.arg = r;
+	r->config.arg = r->rec;
+	r->rec->some_tasks = r->config.some_tasks;
 	r->rec->states = sched_states__new(&r->config);
 	return r->rec->states ? 0 : -ENOMEM;
 }
 
-static int decode_switch(struct reader *r, struct payload *p, struct sched_event *e,
-			 struct evsel *evsel, struct perf_sample *sample, struct machine *machine)
-{
-	struct task_state state = task_state__decode(&p->layout->decoder, evsel, sample);
-	struct sched_recording *rec = r->rec;
-	struct task *process;
-	int err = 0;
-
-	r->nr_switches++;
-	e->tid = get_tid(p, F_TID, 0);
-	get_name(r, p, F_PREV_COMM, &e->prev_name);
-	e->sleep = (struct sched_sleep){
-		.state		= task_state__exited(state) ? 'X' : state.letter,
-		.preempted	= state.preempted,
-		.iowait		= state.iowait == TASK_IOWAIT_YES,
-	};
-	if (state.letter == '?')
-		p->bad = "its task state cannot be decoded";
-	if (!e->ctx.tid || e->sleep.state == 'X')
-		return 0;
-
-	if (e->sleep.state != 'R')
-		err = sched_chains__clue(&rec->chains, machine, sample, false, &e->sleep.clue);
-	if (err || !rec->frames)
-		return err;
-
-	process = find_task(rec, sample->pid);
-	return sched_chains__frames(&rec->chains, machine, evsel, sample,
-				    process ? process->generation : 0, &e->sleep.frames);
-}
-
-static int decode_wakeup(struct reader *r, struct payload *p, struct sched_event *e,
-			 struct perf_sample *sample, struct machine *machine)
-{
-	u32 flags = get_number(p, F_FLAGS);
-	struct sched_clue clue = {};
-	int err = sched_chains__clue(&r->rec->chains, machine, sample, true, &clue);
-
-	e->wakeup = (struct sched_wakeup){
-		.tid		= get_tid(p, F_TID, 1),
-		.target_cpu	= get_cpu(p),
-		.new_thread	= e->kind == WAKEUP_NEW,
-		.cause		= clue.cause,
-		.interrupt	= flags & (FLAG_HARDIRQ | FLAG_NMI) ||
-				  (flags & FLAG_SOFTIRQ && !clue.own_softirq),
-	};
-	return err;
-}
-
-static void decode_statedump(struct reader *r, struct payload *p, struct sched_event *e)
-{
-	const char *wchan;
-	size_t len = get_string(p, F_WCHAN, &wchan);
-
-	wchan = len ? intern(r, p, wchan, len) : NULL;
-	e->tid = get_tid(p, F_TID, 0);
-	e->pid = get_tid(p, F_TGID, 0);
-	e->cpu = get_cpu(p);
-	e->sleep = (struct sched_sleep){
-		.state	= get_number(p, F_STATE),
-		.iowait	= get_number(p, F_IOWAIT),
-		.clue	= sched_clue__of_wchan(wchan, get_number(p, F_STATE)),
-	};
-}
-
-static int decode(struct reader *r, struct payload *p, struct evsel *evsel,
-		  struct perf_sample *sample, struct machine *machine)
+static int add_sample(struct reader *r, struct sched_payload *p, struct evsel *evsel,
+		      struct perf_sample *sample, struct machine *machine)
 {
 	struct cpu_log *log = &r->cpus[sample->cpu];
-	int current = get_tid(p, F_CURRENT, 0), err = 0;
+	int current = sched_payload__current(p), err;
 	bool same = log->last && log->last <= sample->time && log->current == current;
-	enum kind kind = p->layout->kind;
+	enum sched_kind kind = p->layout->kind;
 	struct sched_event *e;
 
 	/* sched_stat_runtime only shows who runs, so the next event mostly replaces it. */
@@ -659,18 +158,9 @@ static int decode(struct reader *r, struct payload *p, struct evsel *evsel,
 	e->ctx.tid = current;
 	e->ns_pid = sample->pid;
 	e->ns_tid = sample->tid;
-	if (kind != RUNTIME)
-		get_name(r, p, F_COMM, &e->name);
+	err = sched_payload__decode(p, e, evsel, sample, machine);
 
-	if (kind == SWITCH)
-		err = decode_switch(r, p, e, evsel, sample, machine);
-	else if (kind == WAKING || kind == WAKEUP || kind == WAKEUP_NEW)
-		err = decode_wakeup(r, p, e, sample, machine);
-	else if (kind == FORK)
-		e->tid = get_tid(p, F_TID, 1);
-	else if (kind == STATEDUMP)
-		decode_statedump(r, p, e);
-
+	r->nr_switches += kind == SWITCH;
 	log->first = min(log->first ?: sample->time, sample->time);
 	log->last = max(log->last, sample->time);
 	log->current = kind == SWITCH ? e->tid : current;
@@ -682,7 +172,11 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct reader *r = reader_of(tool);
-	struct payload p = { .data = sample->raw_data, .size = sample->raw_size };
+	struct sched_payload p = {
+		.rec	= r->rec,
+		.data	= sample->raw_data,
+		.size	= sample->raw_size,
+	};
 	int err = r->rec->states ? 0 : start_machine(r);
 
 	p.layout = evsel->priv;
@@ -692,13 +186,13 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (!sample->time || sample->time > INT64_MAX)
 		p.bad = "it has no valid timestamp";
 	else if (sample->cpu >= SCHED_MAX_CPUS)
-		p.bad = bad_cpu;
+		p.bad = SCHED_BAD_CPU;
 	else if (!p.data || p.size < p.layout->size)
 		p.bad = "it is too short for its fields";
 	else
-		err = decode(r, &p, evsel, sample, machine);
+		err = add_sample(r, &p, evsel, sample, machine);
 
-	return p.bad ? refuse(r, kinds[p.layout->kind].name, sample->time, p.bad) : err;
+	return p.bad ? refuse(r, p.layout->name, sample->time, p.bad) : err;
 }
 
 /* The other CPUs' events from within the hole are normally still in the queue. */
@@ -712,7 +206,7 @@ static int process_lost(const struct perf_tool *tool, union perf_event *event,
 	if (err)
 		return err;
 	if (sample->cpu >= SCHED_MAX_CPUS)
-		return refuse(r, "LOST", sample->time, bad_cpu);
+		return refuse(r, "LOST", sample->time, SCHED_BAD_CPU);
 
 	log = &r->cpus[sample->cpu];
 	log->needless = false;
@@ -745,7 +239,7 @@ static int flush(struct reader *r, u64 until)
 		for (int cpu = 0; cpu < r->queue.cpu_limit; cpu++)
 			sched_states__lost(r->rec->states, cpu, 0, r->cpus[cpu].first);
 	}
-	return sched_queue__flush(&r->queue, until, apply, r);
+	return sched_queue__flush(&r->queue, until, sched_event__apply, r->rec);
 }
 
 /* All buffers have been drained since the last round, so nothing older can follow. */
@@ -766,10 +260,10 @@ static int add_task_event(struct reader *r, struct perf_sample *sample, struct s
 {
 	struct sched_event *queued;
 
-	if (!is_id(e->pid) || !is_id(e->tid))
+	if (!sched_is_id(e->pid) || !sched_is_id(e->tid))
 		return 0;
 	if (!sample->time || sample->time > INT64_MAX || sample->cpu >= SCHED_MAX_CPUS)
-		return apply(e, r);
+		return sched_event__apply(e, r->rec);
 
 	r->cpus[sample->cpu].needless = false;
 	queued = sched_queue__add(&r->queue, sample->cpu, sample->time);
@@ -793,20 +287,10 @@ static int process_comm(const struct perf_tool *tool, union perf_event *event,
 
 	e.pid = event->comm.pid;
 	e.tid = event->comm.tid;
-	short_name(&e.name, event->comm.comm, event->header.size - offset);
+	sched_name__set(&e.name, event->comm.comm, event->header.size - offset);
 	if (r->rec->frames && perf_event__process_comm(tool, event, sample, machine))
 		return -EINVAL;
 	return add_task_event(r, sample, &e);
-}
-
-static int maps_changed(struct reader *r, u32 pid)
-{
-	struct task *process = findnew_task(r->rec, pid, pid);
-
-	if (!process)
-		return -ENOMEM;
-	process->generation++;
-	return 0;
 }
 
 static int process_fork_or_exit(const struct perf_tool *tool, union perf_event *event,
@@ -825,7 +309,7 @@ static int process_fork_or_exit(const struct perf_tool *tool, union perf_event *
 	e.ns_pid = event->fork.ppid;
 	e.ns_tid = event->fork.ptid;
 	if (r->rec->frames && fork)
-		err = maps_changed(r, e.pid) ?:
+		err = sched_tasks__maps_changed(r->rec, e.pid) ?:
 		      perf_event__process_fork(tool, event, sample, machine);
 	else if (r->rec->frames)
 		err = perf_event__process_exit(tool, event, sample, machine);
@@ -840,7 +324,7 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	if (sample->cpumode != PERF_RECORD_MISC_KERNEL) {
 		if (!r->rec->frames)
 			return 0;
-		if (maps_changed(r, event->mmap.pid))
+		if (sched_tasks__maps_changed(r->rec, event->mmap.pid))
 			return -ENOMEM;
 	}
 
@@ -911,6 +395,10 @@ static void warn_of_limits(const struct reader *r)
 		pr_warning("Warning: kernel symbols are hidden or do not match, so most causes show as 'other'.\n"
 			   "         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
+	if (r->rec->dumper)
+		pr_warning("Warning: the recording ended during the state dump, so threads may be missing.\n"
+			   "         Record for longer.\n");
+
 	if (r->rec->lost)
 		pr_warning("Warning: %" PRIu64 " events were lost.\n"
 			   "         The time around them is unknown. Record with larger buffers (-m).\n",
@@ -944,16 +432,6 @@ static int finish(struct reader *r)
 
 	warn_of_limits(r);
 	return sched_states__finish(rec->states);
-}
-
-static size_t id_hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool id_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
 }
 
 static int read_session(struct reader *r)
@@ -999,7 +477,7 @@ int sched_recording__read(struct sched_recording *rec)
 	int err;
 
 	sched_chains__init(&rec->chains);
-	hashmap__init(&rec->tasks, id_hash, id_equal, NULL);
+	sched_tasks__init(rec);
 	if (!r)
 		return -ENOMEM;
 
@@ -1022,12 +500,7 @@ int sched_recording__read(struct sched_recording *rec)
 
 void sched_recording__exit(struct sched_recording *rec)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&rec->tasks), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&rec->tasks);
+	sched_tasks__exit(rec);
 	sched_chains__exit(&rec->chains);
 	sched_states__delete(rec->states);
 }

@@ -22,7 +22,6 @@
  * @nr_cpus: number of CPUs that had events
  * @pid_ns: it was recorded inside a pid namespace
  * @chains: owns the strings that intervals point to
- * @tasks: what perf's own records say about each task
  */
 struct sched_recording {
 	const char *path;
@@ -38,7 +37,13 @@ struct sched_recording {
 	int nr_cpus;
 	bool pid_ns;
 	struct sched_chains chains;
-	struct hashmap tasks;
+
+	/* private: */
+	struct hashmap tasks;		/* what perf's own records say about each task */
+	struct sched_task *command;	/* the one that perf record started */
+	struct sched_thread *dumper;	/* wrote a state dump, and has not slept since */
+	bool ids_checked;		/* whether pid_ns is known */
+	bool some_tasks;		/* as in &struct sched_states_config */
 };
 
 /* Explains any failure itself. Call sched_recording__exit() either way. */

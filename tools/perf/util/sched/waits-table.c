@@ -124,7 +124,9 @@ static void put_who(const struct table *tab, const struct sched_thread *t, int w
 static void put_thread(const struct table *tab, const char *indent,
 		       const struct sched_totals *totals)
 {
-	double waiting = totals->ns[SCHED_RUNNABLE] + totals->ns[SCHED_BLOCKED];
+	/* Unknown time counts, or the little that is known would pass for all of it. */
+	double waiting = totals->ns[SCHED_RUNNABLE] + totals->ns[SCHED_BLOCKED] +
+			 totals->ns[SCHED_UNKNOWN];
 	struct group group = {};
 
 	add_thread(&group, totals);
