@@ -13,30 +13,30 @@ waits_setup
 
 test_no_chains() {
 	echo "No call chains"
-	perf sched record -o perf.data -- sleep 0.2
+	perf sched record -o perf.data -- sleep 2
 	analyse "no kernel call chains"
-	sleeper '.blocked_ns.other > 1.9e8 and .runnable_ns > 0'
+	sleeper '.blocked_ns.other > 1.9e9 and .runnable_ns > 0'
 }
 
 test_partial() {
 	echo "No wakeups; one task; one CPU; no switches"
-	perf record -o perf.data -a -g -e sched:sched_switch -- sleep 0.2
+	perf record -o perf.data -a -g -e sched:sched_switch -- sleep 2
 	analyse "no wakeups"
-	sleeper '.unknown_why_ns.missing_wakeup > 1.9e8 and .running_ns > 0'
+	sleeper '.unknown_why_ns.missing_wakeup > 1.9e9 and .running_ns > 0'
 	perf sched waits >table 2>/dev/null
 	if grep '^sleep .* cpu  *100%' table; then
 		fail "a sleep of unknown length passes for a wait for the CPU"
 	fi
 
-	perf record -o perf.data -g -e sched:sched_switch -e sched:sched_waking -- sleep 0.2
+	perf record -o perf.data -g -e sched:sched_switch -e sched:sched_waking -- sleep 2
 	analyse "with -a"
-	sleeper '.runnable_ns + .running_ns < .end_ns - .start_ns - 1.9e8'
+	sleeper '.runnable_ns + .running_ns < .end_ns - .start_ns - 1.9e9'
 	holds "tasks that were not recorded" out.json '.threads | length == 1'
 
 	if [ "$(getconf _NPROCESSORS_ONLN)" -gt 1 ]; then
-		perf sched record -o perf.data -C 0 -- taskset -c 0 sleep 0.2
+		perf sched record -o perf.data -C 0 -- taskset -c 0 sleep 2
 		analyse "only some CPUs"
-		sleeper '.unknown_why_ns.not_recorded > 1.9e8 and .running_ns > 0'
+		sleeper '.unknown_why_ns.not_recorded > 1.9e9 and .running_ns > 0'
 	fi
 
 	perf record -o perf.data -e dummy -- true

@@ -10,8 +10,8 @@ waits_setup
 
 test_pipe() {
 	echo "A pipe"
-	perf sched record -g -o - -- sleep 0.2 | analyse "" -i -
-	sleeper '.blocked_ns.timer > 1.9e8'
+	perf sched record -g -o - -- sleep 2 | analyse "" -i -
+	sleeper '.blocked_ns.timer > 1.9e9'
 }
 
 test_names() {
@@ -38,9 +38,9 @@ test_symbols() {
 
 test_overwrite() {
 	echo "Buffers that overwrite"
-	perf sched record -o perf.data -g --overwrite -- sleep 0.2
+	perf sched record -o perf.data -g --overwrite -- sleep 2
 	analyse ""
-	holds "no cause" out.json 'any(.threads[]; .comm == "sleep" and .blocked_ns.timer > 1e8)'
+	holds "no cause" out.json 'any(.threads[]; .comm == "sleep" and .blocked_ns.timer > 1e9)'
 }
 
 test_namespace() {
@@ -49,9 +49,9 @@ test_namespace() {
 		echo "Not supported"
 		return
 	fi
-	unshare --pid --fork --mount-proc perf sched record -o perf.data -g -- sleep 0.2
+	unshare --pid --fork --mount-proc perf sched record -o perf.data -g -- sleep 2
 	analyse ""
-	sleeper '.ns_tid == 2 and .tid > 2 and .pid == .tid and .blocked_ns.timer > 1.9e8'
+	sleeper '.ns_tid == 2 and .tid > 2 and .pid == .tid and .blocked_ns.timer > 1.9e9'
 }
 
 test_pipe

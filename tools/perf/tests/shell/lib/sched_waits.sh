@@ -64,7 +64,7 @@ analyse() {
 	fi
 }
 
-# sleeper FILTER: must hold for the recorded 'sleep 0.2'.
+# sleeper FILTER: must hold for the recorded 'sleep 2'.
 sleeper() {
 	holds "not true of sleep: $1" out.json \
 		"[.threads[] | select(.command and .comm == \"sleep\")] |
