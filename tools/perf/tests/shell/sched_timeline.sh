@@ -24,7 +24,7 @@ count() {
 test_json() {
 	echo "JSON"
 	write_odd_names
-	perf sched record -o perf.data --waits -- sh -c 'sh odd.sh; sleep 0.2 | cat'
+	perf sched record -o perf.data --waits -- sh -c 'sh odd.sh; sleep 2 | cat'
 	perf sched waits --json >waits.json
 	perf sched timeline -o out.json
 
@@ -38,7 +38,7 @@ test_json() {
 		    ns(.tid; "pipe") == (.blocked_ns.pipe // 0))'
 
 	holds "no long timer slice" out.json \
-		'any(.traceEvents[]; .cat == "blocked" and .name == "timer" and .dur > 190000)'
+		'any(.traceEvents[]; .cat == "blocked" and .name == "timer" and .dur > 1900000)'
 	holds "names are mangled" out.json '
 		[.traceEvents[] | select(.name == "thread_name").args.name] |
 		index("q\"\\<&>]]>;x 1") and index("caf\u00e9\\xff\\xc3")'
