@@ -11,6 +11,7 @@
  * while the option is set, for those who write and print events with preemption
  * disabled. Only a holder of trace_types_lock makes or resizes a history.
  */
+#include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
@@ -132,29 +133,67 @@ static void free_history(struct task_history *history)
 	kfree(history);
 }
 
-static unsigned long buffer_bytes(struct trace_array *tr, int cpu)
+static void wait_for_writers(void)
 {
+	synchronize_rcu();
+#ifdef CONFIG_TASKS_RUDE_RCU
+	/* The function tracer also writes where RCU is not watching. */
+	if (system_state != SYSTEM_BOOTING)
+		synchronize_rcu_tasks_rude();
+#endif
+}
+
+#define NO_BUFFER_RESIZED	NR_CPUS
+
+/* The size of @cpu's buffer, once those that @resized names have @bytes each */
+static unsigned long buffer_bytes(struct trace_array *tr, int cpu, unsigned long bytes, int resized)
+{
+	if (resized == cpu || resized == RING_BUFFER_ALL_CPUS)
+		return bytes;
 	return per_cpu_ptr(tr->array_buffer.data, cpu)->entries;
 }
 
-/* The size of @cpu's table, once the buffers that @resized names have @bytes each */
+/* The size of @cpu's table, likewise */
 static unsigned int table_size(struct trace_array *tr, int cpu, unsigned long bytes, int resized)
 {
 	if (tr->task_history_size)
 		return tr->task_history_size;
 
-	if (resized != cpu && resized != RING_BUFFER_ALL_CPUS)
-		bytes = buffer_bytes(tr, cpu);
-	return clamp_t(unsigned long, bytes / BUFFER_BYTES_PER_RECORD,
+	return clamp_t(unsigned long,
+		       buffer_bytes(tr, cpu, bytes, resized) / BUFFER_BYTES_PER_RECORD,
 		       MIN_DEFAULT_SIZE, TASK_TABLE_MAX_SIZE);
 }
 
-#define NO_BUFFER_RESIZED	NR_CPUS
+/* Like the ring buffer, do not drain memory for a request that cannot succeed. */
+static bool may_fit(struct trace_array *tr, unsigned long bytes, int resized)
+{
+	u64 pages = 0;
+	int cpu;
+
+	/* Until then, si_mem_available() may not know of all memory. */
+	if (system_state < SYSTEM_FREEING_INITMEM)
+		return true;
+
+	for_each_possible_cpu(cpu) {
+		unsigned long old = buffer_bytes(tr, cpu, 0, NO_BUFFER_RESIZED);
+		unsigned long new = buffer_bytes(tr, cpu, bytes, resized);
+
+		pages += table_size(tr, cpu, bytes, resized) * sizeof(struct task_record) /
+			 PAGE_SIZE;
+		if (new > old && cpu_online(cpu))
+			pages += (new - old) / PAGE_SIZE;
+	}
+
+	return pages <= si_mem_available();
+}
 
 static struct task_history *alloc_history(struct trace_array *tr, unsigned long bytes, int resized)
 {
 	struct task_history *history;
 	int cpu;
+
+	if (!may_fit(tr, bytes, resized))
+		return ERR_PTR(-ENOMEM);
 
 	history = kzalloc(struct_size(history, tables, nr_cpu_ids), GFP_KERNEL);
 	if (!history)
@@ -198,7 +237,7 @@ static void stop_recording(struct trace_array *tr)
 		return;
 
 	RCU_INIT_POINTER(tr->task_recorder, NULL);
-	synchronize_rcu();
+	wait_for_writers();
 	static_branch_dec(&task_history_key);
 
 	for_each_possible_cpu(cpu)
@@ -228,6 +267,10 @@ static bool buffers_are_empty(struct trace_array *tr)
  */
 void task_history_trim(struct trace_array *tr)
 {
+	/* The caller may have the buffer disabled; do not wait for other instances. */
+	if (!data_race(tr->task_history) || rcu_access_pointer(tr->task_recorder))
+		return;
+
 	guard(mutex)(&history_mutex);
 
 	if (tr->task_history && !recorder(tr) && buffers_are_empty(tr))
@@ -269,7 +312,7 @@ void task_history_free(struct trace_array *tr)
 
 /**
  * task_history_clear - forget time stamps that are of another clock
- * @tr: an instance that is stopped, and whose last writer has finished
+ * @tr: an instance that is stopped
  *
  * Context: Sleeps.
  */
@@ -284,6 +327,7 @@ void task_history_clear(struct trace_array *tr)
 		return;
 	}
 
+	wait_for_writers();
 	for_each_possible_cpu(cpu)
 		task_table_clear(tr->task_history->tables[cpu]);
 }
@@ -301,6 +345,8 @@ void task_history_clear(struct trace_array *tr)
 struct task_history *task_history_begin_resize(struct trace_array *tr, unsigned long bytes,
 					       int resized)
 {
+	bool grows = false, shrinks = false;
+	struct task_history *new;
 	int cpu;
 
 	guard(mutex)(&history_mutex);
@@ -309,11 +355,20 @@ struct task_history *task_history_begin_resize(struct trace_array *tr, unsigned 
 		return NULL;
 
 	for_each_possible_cpu(cpu) {
-		if (tr->task_history->tables[cpu]->size != table_size(tr, cpu, bytes, resized))
-			return alloc_history(tr, bytes, resized);
-	}
+		unsigned int size = table_size(tr, cpu, bytes, resized);
 
-	return NULL;
+		grows |= size > tr->task_history->tables[cpu]->size;
+		shrinks |= size < tr->task_history->tables[cpu]->size;
+	}
+	if (!grows && !shrinks)
+		return NULL;
+
+	new = alloc_history(tr, bytes, resized);
+
+	/* Buffers are shrunk to get memory back, so that must work without any. */
+	if (IS_ERR(new) && !grows && resized != NO_BUFFER_RESIZED)
+		return NULL;
+	return new;
 }
 
 /**
@@ -331,15 +386,14 @@ void task_history_end_resize(struct trace_array *tr, struct task_history *new, b
 	guard(mutex)(&history_mutex);
 
 	if (new && keep && tr->task_history) {
-		/* Let the writers that were under way finish. */
-		synchronize_rcu();
+		wait_for_writers();
 		for_each_possible_cpu(cpu)
 			task_table_copy(new->tables[cpu], tr->task_history->tables[cpu]);
 
 		if (recorder(tr))
 			rcu_assign_pointer(tr->task_recorder, new);
 		swap(tr->task_history, new);
-		synchronize_rcu();
+		wait_for_writers();
 	}
 
 	free_history(new);

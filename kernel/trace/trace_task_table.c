@@ -4,9 +4,8 @@
  */
 #include <linux/hardirq.h>
 #include <linux/irqflags.h>
-#include <linux/mm.h>
 #include <linux/rbtree.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "trace_task_table.h"
 
@@ -50,13 +49,11 @@ void task_table_clear(struct task_table *table)
 struct task_table *task_table_alloc(unsigned int size, int node)
 {
 	struct task_table *table;
-	size_t bytes = struct_size(table, records, size);
 
-	/* Like the ring buffer, fail rather than wake the OOM killer. */
-	if (bytes >> PAGE_SHIFT > si_mem_available())
-		return NULL;
-
-	table = kvzalloc_node(bytes, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN, node);
+	/* Not kvmalloc(), which would round the usual size up by almost a half. */
+	table = __vmalloc_node(struct_size(table, records, size), 1,
+			       GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN,
+			       node, __builtin_return_address(0));
 	if (!table)
 		return NULL;
 
@@ -69,7 +66,7 @@ struct task_table *task_table_alloc(unsigned int size, int node)
 
 void task_table_free(struct task_table *table)
 {
-	kvfree(table);
+	vfree(table);
 }
 
 static u64 record_end(struct task_record *rec)

@@ -26,6 +26,9 @@ say() {
 	echo "== $*" >&2
 }
 
+[[ $cache != *[[:space:]:]* ]] ||
+	die "the kernel cannot be built in $cache; set XDG_CACHE_HOME to a path with no space or colon"
+
 case ${STOCK:-0} in
 0) side=patched ;;
 1) side=stock ;;
@@ -99,7 +102,7 @@ logged() {
 	fi
 }
 
-# verdict NAME COMMAND...: one "ok" or "not ok" line, as run-tests counts them.
+# verdict NAME COMMAND...: one "ok" or "not ok" line, as "test" counts them.
 verdict() {
 	if "${@:2}"; then
 		echo "ok $1"

@@ -48,10 +48,7 @@ write_copies() {
 
 	repo_git diff --raw --no-renames --abbrev=40 --diff-filter=A base "$1" |
 	while read -r _ mode _ blob _ path; do
-		case $path in
-		include/*) path=kernel/$path ;;
-		tools/testing/*) path=${path#tools/testing/} ;;
-		esac
+		path=${path#tools/testing/}
 		mkdir -p "$(dirname "$2/$path")"
 		repo_git cat-file blob "$blob" >"$2/$path"
 		chmod "${mode: -3}" "$2/$path"

@@ -4,8 +4,6 @@
 set -uo pipefail
 cd /sys/kernel/tracing || exit
 
-judge=$TOP/tools/dev/guest/judge-lines
-
 # A copy, since exec over 9p would be most of what a workload does.
 cp "$SELFTESTS"/ftrace/*_workload /tmp
 
@@ -17,7 +15,7 @@ markers() {
 all_right() {
 	local right unknown wrong
 
-	read -r right unknown wrong < <("$judge")
+	read -r right unknown wrong < <(judge-lines)
 	echo "# $right right, $unknown unknown, $wrong wrong"
 	((right >= $1 && unknown == 0 && wrong == 0))
 }
