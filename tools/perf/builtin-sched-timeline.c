@@ -53,7 +53,7 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 	sum->rec.force |= force;
 	err = symbol__validate_sym_arguments() ?: sched_timeline__init(&timeline, sum);
 	if (!err)
-		err = sched_summary__read(sum) ?: sched_output__open(&out, output, sum->rec.path);
+		err = sched_summary__read(sum) ?: sched_output__open(&out, output, &sum->rec.file);
 	if (!err) {
 		err = json ? sched_timeline__json(&timeline, out.file) :
 			     sched_timeline__svg(&timeline, out.file, rows);

@@ -73,7 +73,7 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 
 	err = symbol__validate_sym_arguments() ?: sched_summary__read(sum);
 	if (!err)
-		err = sched_output__open(&out, output, sum->rec.path);
+		err = sched_output__open(&out, output, &sum->rec.file);
 	if (!err) {
 		if (folded)
 			err = sched_folded__write(&stacks, sum, out.file);

@@ -80,6 +80,12 @@ static inline bool sched_coverage__partial(const struct sched_coverage *cov)
 	return cov->per_task || !cov->has_wakeups;
 }
 
+/* Is nothing known to be missing? */
+static inline bool sched_coverage__whole(const struct sched_coverage *cov)
+{
+	return !sched_coverage__partial(cov) && !cov->lost_at && !cov->nr_breaks;
+}
+
 bool sched_coverage__always_idle(const struct sched_coverage *cov, int cpu);
 bool sched_coverage__never_idle(const struct sched_coverage *cov, int cpu);
 

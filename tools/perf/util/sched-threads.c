@@ -88,16 +88,20 @@ static pid_t read_fields(const struct sched_thread_fields *fields, struct evsel 
 	return fields->tid ? format_field__intval(fields->tid, sample, evsel->needs_swap) : 0;
 }
 
-/* A name must not break the line that it is printed in. */
+void sched_threads__mask_controls(char *str)
+{
+	for (; *str; str++) {
+		if ((unsigned char)*str < ' ' || *str == 0x7f)
+			*str = '?';
+	}
+}
+
 static int set_name(struct thread *thread, const char *comm)
 {
 	char name[COMM_SIZE];
 
 	scnprintf(name, sizeof(name), "%s", comm);
-	for (char *c = name; *c; c++) {
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
-			*c = '?';
-	}
+	sched_threads__mask_controls(name);
 	return strcmp(name, thread__comm_str(thread)) ? thread__set_comm(thread, name, 0) : 0;
 }
 

@@ -92,4 +92,7 @@ bool sched_threads__traded_ids(struct sched_threads *threads, pid_t tid1, pid_t 
 int sched_threads__for_each(struct sched_threads *threads,
 			    int (*fn)(struct thread *thread, void *priv), void *priv);
 
+/* Put '?' for each control character, lest a name break the line that it is in. */
+void sched_threads__mask_controls(char *str);
+
 #endif /* __PERF_SCHED_THREADS_H */

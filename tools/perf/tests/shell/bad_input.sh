@@ -68,19 +68,19 @@ refused "name the file" sched latency -i - <good
 
 # The stream ends with a record of 8 bytes, PERF_RECORD_FINISHED_ROUND.
 record -o - >stream
-perf sched latency -i - <stream >/dev/null 2>&1
+perf report --stdio -i - <stream >/dev/null 2>&1
 tracing_data=$(grep -abo header_page stream | head -n 1 | cut -d : -f 1)
 for size in 16 "$tracing_data" -3 -11; do
 	head -c "$size" stream >"stream$size"
-	refused "cut short" sched timehist -i - <"stream$size"
+	refused "cut short" report --stdio -i - <"stream$size"
 done
 refused "cut short" report --stdio -i stream-11
 
 if perf check feature -q zstd; then
 	record -z -o - >zstream
-	perf sched latency -i zstream >/dev/null 2>&1
+	perf report --stdio -i zstream >/dev/null 2>&1
 	head -c -11 zstream >zstream-11
-	refused "cut short" sched latency -i zstream-11
+	refused "cut short" report --stdio -i zstream-11
 fi
 
 record --threads -o dir
@@ -89,6 +89,8 @@ refused "cut short" sched latency -i dir
 
 record --filter 'prev_pid < 0' -o no-samples
 refused "no sched_switch samples" sched latency -i no-samples
+refused "cut short" sched timehist -i - <stream-11
+refused "cut short" sched latency -i - <stream-3
 
 exec {out}>/dev/full
 refused "No space left" sched timehist -i good

@@ -30,11 +30,25 @@ report() {
 
 reads_pipe() {
 	perf sched record -q -o - -- sleep 0.1 | tee pipe.data |
-		perf sched timehist -S -i - >stdin.timehist &&
+		perf sched timehist -S >stdin.timehist &&
 	report pipe && cmp stdin.timehist pipe.timehist &&
 	grep -q ' sleep\[' pipe.timehist && grep -q ' sleep:' pipe.latency &&
 	[ "$(grep -c '^ *[0-9][0-9.]* \[' pipe.timehist)" -eq \
 	  "$(perf script -i pipe.data -F event | grep -c sched_switch)" ]
+}
+
+# Interrupt the reader once it waits for more, and only then end its input.
+# shellcheck disable=SC2016
+survives_interrupt() {
+	{
+		cat pipe.data
+		for _ in $(seq 100); do
+			sleep 0.1
+			! grep -qs pipe_read "/proc/$(cat reader)/wchan" || break
+		done
+		kill -INT "$(cat reader)"
+	} | sh -c 'echo $$ >reader; exec perf sched latency -p -i -' >stdin.latency &&
+	cmp stdin.latency pipe.latency
 }
 
 # The CPU follows the header, identifier, ip, pid and tid, and time.
@@ -46,10 +60,23 @@ refuses_cpu() {
 	! perf sched latency -i bad.data >/dev/null 2>bad.err && grep -q 'CPU 16843009' bad.err
 }
 
+masks_newline() {
+	perf sched record -q -B -o newline.data -- \
+		sh -c 'printf "new\nline" >/proc/self/comm; sleep 0.01; sleep 0.01' &&
+	perf sched timehist --next -i newline.data >newline.timehist 2>/dev/null &&
+	grep -q '] *new?line\[' newline.timehist && grep -q 'next: new?line\[' newline.timehist
+}
+
 # Each thread in NAME.truth, a "name tid pid" line, has one row in the summary.
 summary_lists_threads() {
 	awk '{ print $1 "[" $2 ($2 == $3 ? "" : "/" $3) "]" }' "$1.truth" | sort >want &&
 	awk '$1 ~ /^life-/ { print $1 }' "$1.timehist" | sort | cmp - want
+}
+
+map_lists_threads() {
+	awk '{ print $1 ":" $2 }' "$1.truth" | sort >want &&
+	perf sched map -i "$1.data" --color-pids "$(awk '{ print $2; exit }' "$1.truth")" >legend &&
+	awk '$NF ~ /^life-/ { print $NF }' legend | sort | cmp - want
 }
 
 latency_lists_threads() {
@@ -113,12 +140,15 @@ delays_below() {
 }
 
 check reads_pipe
+check survives_interrupt
 check refuses_cpu
+check masks_newline
 
 perf sched record -q -B -o lives.data -- perf test -w shortlived recycle >lives.truth
 check [ "$(wc -l <lives.truth)" -eq 22 ]
 check report lives
 check summary_lists_threads lives
+check map_lists_threads lives
 check latency_lists_threads lives
 check no_nameless_row lives.timehist lives.latency
 check no_warning lives.timehist.err lives.latency.err
@@ -129,6 +159,7 @@ make_ids_global pidns
 check [ "$(wc -l <pidns.truth)" -eq 20 ]
 check report pidns
 check summary_lists_threads pidns
+check map_lists_threads pidns
 check latency_lists_threads pidns
 check no_nameless_row pidns.timehist pidns.latency
 
@@ -141,6 +172,12 @@ if [ "$(getconf _NPROCESSORS_ONLN)" -gt 1 ]; then
 	perf record -q -B -C 0 -e sched:sched_switch -o cpu.data -- taskset -c 0 sleep 0.01
 	check report cpu
 	check grep -q 'only some CPUs' cpu.timehist.err
+
+	# With its switches hidden, CPU 1 looks as if one task had it to itself.
+	perf record -q -B -a -e sched:sched_stat_runtime -e sched:sched_switch --filter 'CPU == 0' \
+		-o busy.data -- taskset -c 1 sh -c 'taskset -c 0 sleep 0.01; :'
+	check report busy
+	check grep -q 'CPU  1 idle time unknown' busy.timehist
 fi
 
 # cat runs between two waits, while perf is stopped and its buffer is full.
@@ -191,5 +228,11 @@ perf record -q -B -a -o pair.data -e sched:sched_waking \
 	sleep 0.5; renice 17 $! >/dev/null; echo; sleep 2; renice 0 $! >/dev/null; exec >&-; wait'
 check report pair
 check delays_below pair cat 1900
+
+# No switch to sleep is recorded, so it has no delay, but it did run.
+perf record -q -B -a -o unseen.data -e sched:sched_waking,sched:sched_stat_runtime \
+	-e sched:sched_switch --filter 'next_prio != 139' -- nice -n 39 sh -c 'sleep 0.01; :'
+check report unseen
+check grep -q ' sleep:' unseen.latency
 
 [ $err = 0 ]

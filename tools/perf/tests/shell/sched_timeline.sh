@@ -86,7 +86,19 @@ test_errors() {
 	grep -q "Broken pipe" pipe.err || fail "a closed pipe is not explained"
 }
 
+test_interrupt() {
+	echo "Interrupt"
+	perf sched timeline -i long.data -o cut.json &
+	until [ "$(echo cut.json*)" != 'cut.json*' ] || ! kill -0 $!; do
+		sleep 0.1
+	done
+	kill $! || true
+	wait $! || true
+	[ "$(echo cut.json.*)" = 'cut.json.*' ] || fail "a temporary file is left behind"
+}
+
 test_json
 test_svg
 test_size
 test_errors
+test_interrupt

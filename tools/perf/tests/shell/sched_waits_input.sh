@@ -10,8 +10,23 @@ waits_setup
 
 test_pipe() {
 	echo "A pipe"
-	perf sched record -g -o - -- sleep 2 | analyse "" -i -
+	perf sched record -g -o - -- sleep 2 | tee pipe.data | analyse ""
 	sleeper '.blocked_ns.timer > 1.9e9'
+
+	# Ctrl-C, once perf waits for more
+	# shellcheck disable=SC2016
+	{
+		cat pipe.data
+		for _ in $(seq 300); do
+			sleep 0.1
+			! grep -qs pipe_read "/proc/$(cat reader)/wchan" || break
+		done
+		kill -INT "$(cat reader)"
+	} | sh -c 'echo $$ >reader; exec perf sched waits --json' >out.json
+	sleeper '.blocked_ns.timer > 1.9e9'
+
+	# shellcheck disable=SC2094
+	refused "overwrite the recording" perf sched waits -i - -o pipe.data <pipe.data
 }
 
 test_names() {
@@ -34,6 +49,10 @@ test_symbols() {
 	sed 's/^[0-9a-f]*/0000000000000000/' /proc/kallsyms >hidden
 	analyse "symbols are hidden" --kallsyms hidden
 	holds "causes without symbols" out.json '.blocked_ns | has("child") | not'
+
+	# This keeps the functions that wake a thread, but not those that it sleeps in.
+	sed '/ __sched_text_start$/,$d' /proc/kallsyms | grep -v schedule >short
+	analyse "symbols are hidden, missing" --kallsyms short
 }
 
 test_overwrite() {

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <linux/compiler.h>
@@ -16,11 +17,25 @@
 
 #define NR_THREADS 20
 
+static long times_blocked(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
 static void *live(void *name)
 {
+	long before;
+
 	prctl(PR_SET_NAME, name);
 	dprintf(STDOUT_FILENO, "%s %ld %d\n", (char *)name, syscall(SYS_gettid), getpid());
-	usleep(1000);
+
+	/* On a slow machine, a sleep can be over before the thread blocks. */
+	before = times_blocked();
+	while (times_blocked() == before)
+		usleep(1000);
 	return NULL;
 }
 

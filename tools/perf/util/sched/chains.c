@@ -140,9 +140,9 @@ static int resolve_clue(struct sched_chains *chains, struct machine *machine, st
 		funcs[i] = sym ? sym->name : NULL;
 	}
 
-	chains->nr_kernel++;
+	chains->nr_kernel[wakeup]++;
 	if (plausible(funcs, chain->nr, wakeup)) {
-		chains->nr_resolved++;
+		chains->nr_resolved[wakeup]++;
 		chain->clue = wakeup ? sched_clue__of_wakeup(funcs, chain->nr) :
 				       sched_clue__of_sleep(funcs, chain->nr);
 	}

@@ -15,14 +15,14 @@ struct perf_sample;
  * struct sched_chains - the distinct call chains of a recording
  * @chains: each is resolved to symbols only once
  * @names: strings that live as long as this does
- * @nr_kernel: how many distinct kernel chains there were
+ * @nr_kernel: how many distinct kernel chains the sleeps had, and the wakeups
  * @nr_resolved: how many of those had symbols that made sense
  */
 struct sched_chains {
 	struct hashmap chains;
 	struct hashmap names;
-	u64 nr_kernel;
-	u64 nr_resolved;
+	u64 nr_kernel[2];
+	u64 nr_resolved[2];
 };
 
 void sched_chains__init(struct sched_chains *chains);

@@ -7,12 +7,33 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include <subcmd/pager.h>
 #include <symbol/kallsyms.h>
 #include "util/debug.h"
 #include "output.h"
+
+static const char *unfinished;
+
+static void remove_unfinished(int sig)
+{
+	unlink(unfinished);
+	signal(sig, SIG_DFL);
+	raise(sig);
+}
+
+/* Signals that are ignored, as under nohup, stay so. */
+static void on_interrupt(void (*handler)(int))
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		if (signal(signals[i], handler) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
+	}
+}
 
 static FILE *open_temp(struct sched_output *out, const struct stat *old)
 {
@@ -36,6 +57,8 @@ static FILE *open_temp(struct sched_output *out, const struct stat *old)
 		zfree(&out->temp);
 		return NULL;
 	}
+	unfinished = out->temp;
+	on_interrupt(remove_unfinished);
 
 	/* Some file systems have no modes to set. */
 	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
@@ -51,7 +74,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Open @name, or standard output for "-". It must not be the file @input. */
-int sched_output__open(struct sched_output *out, const char *name, const char *input)
+int sched_output__open(struct sched_output *out, const char *name, const struct stat *input)
 {
 	struct stat st, other;
 	bool exists = !stat(name, &st);
@@ -69,7 +92,7 @@ int sched_output__open(struct sched_output *out, const char *name, const char *i
 		return 0;
 	}
 
-	if (exists && input && !stat(input, &other) && is_same_file(&st, &other)) {
+	if (exists && is_same_file(&st, input)) {
 		pr_err("Refusing to overwrite the recording, %s.\n", name);
 		return -EINVAL;
 	}
@@ -98,8 +121,11 @@ int sched_output__close(struct sched_output *out, int err)
 		err = errno ? -errno : -EIO;
 		pr_err("Cannot write to %s: %m\n", out->name);
 	}
-	if (err && out->temp)
-		unlink(out->temp);
+	if (out->temp) {
+		if (err)
+			unlink(out->temp);
+		on_interrupt(SIG_DFL);
+	}
 	zfree(&out->temp);
 	zfree(&out->target);
 	return err;

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <linux/types.h>
 
+struct stat;
+
 /* An output file that replaces its predecessor only once it is complete. */
 struct sched_output {
 	FILE *file;
@@ -13,7 +15,7 @@ struct sched_output {
 	char *temp;
 };
 
-int sched_output__open(struct sched_output *out, const char *name, const char *input);
+int sched_output__open(struct sched_output *out, const char *name, const struct stat *input);
 int sched_output__close(struct sched_output *out, int err);
 
 enum sched_syntax {
@@ -30,5 +32,10 @@ int sched_escape(char *buf, const char *name, enum sched_syntax syntax, int max_
 int sched_fputs(FILE *file, const char *name, enum sched_syntax syntax, int max_width);
 
 const char *sched_duration(char buf[16], u64 ns);
+
+static inline const char *sched_plural(size_t nr)
+{
+	return nr == 1 ? "" : "s";
+}
 
 #endif /* __PERF_SCHED_OUTPUT_H */

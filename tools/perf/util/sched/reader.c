@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/err.h>
@@ -373,6 +374,12 @@ static void init_tool(struct perf_tool *tool, bool frames)
 	tool->id_index		= perf_event__process_id_index;
 }
 
+/* A symbol table that was cut short can serve the wakeups and not the sleeps. */
+static bool lacks_symbols(const struct sched_chains *chains, bool wakeup)
+{
+	return chains->nr_resolved[wakeup] * 2 < chains->nr_kernel[wakeup];
+}
+
 static void warn_of_limits(const struct reader *r)
 {
 	const struct sched_chains *chains = &r->rec->chains;
@@ -388,11 +395,11 @@ static void warn_of_limits(const struct reader *r)
 		pr_warning("Warning: no wakeups were recorded, so it is unknown when each sleep ended.\n"
 			   "         Record with 'perf sched record --waits'.\n");
 
-	if (!chains->nr_kernel)
+	if (!chains->nr_kernel[0] && !chains->nr_kernel[1])
 		pr_warning("Warning: there are no kernel call chains, so most causes show as 'other'.\n"
 			   "         Record with 'perf sched record --waits', or with -g.\n");
-	else if (chains->nr_resolved * 2 < chains->nr_kernel)
-		pr_warning("Warning: kernel symbols are hidden or do not match, so most causes show as 'other'.\n"
+	else if (lacks_symbols(chains, /*wakeup=*/false) || lacks_symbols(chains, /*wakeup=*/true))
+		pr_warning("Warning: kernel symbols are hidden, missing or do not match, so causes are unreliable.\n"
 			   "         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
 	if (r->rec->dumper)
@@ -466,6 +473,16 @@ static int read_session(struct reader *r)
 	return err;
 }
 
+static void do_nothing(int sig __maybe_unused)
+{
+}
+
+/* The Ctrl-C that ends a live recording reaches its reader too. A second one kills. */
+static const struct sigaction survive_once = {
+	.sa_handler	= do_nothing,
+	.sa_flags	= SA_RESETHAND | SA_RESTART,
+};
+
 int sched_recording__read(struct sched_recording *rec)
 {
 	struct perf_data data = {
@@ -487,7 +504,11 @@ int sched_recording__read(struct sched_recording *rec)
 	if (IS_ERR(r->session)) {
 		err = PTR_ERR(r->session);
 	} else {
-		rec->path = data.path;
+		/* A pipe that was found on standard input has no name, and needs one. */
+		data.path = data.path ?: "-";
+		fstat(perf_data__fd(&data), &rec->file);
+		if (S_ISFIFO(rec->file.st_mode))
+			sigaction(SIGINT, &survive_once, NULL);
 		err = read_session(r);
 		perf_session__delete(r->session);
 	}

@@ -3,6 +3,7 @@
 #define __PERF_SCHED_READER_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <linux/types.h>
 #include "util/hashmap.h"
 #include "chains.h"
@@ -16,6 +17,7 @@
  * @interval: gets each interval, and stops the reading by returning an error
  * @arg: passed to @interval
  * @states: has the threads; this and all below is set by reading
+ * @file: what was read, whatever it was called
  * @start: time of the first scheduler event
  * @end: time of the last
  * @lost: number of events that the kernel dropped
@@ -31,6 +33,7 @@ struct sched_recording {
 	void *arg;
 
 	struct sched_states *states;
+	struct stat file;
 	u64 start;
 	u64 end;
 	u64 lost;

@@ -134,6 +134,12 @@ void sched_summary__exit(struct sched_summary *sum);
 bool sched_summary__has_cpu(const struct sched_summary *sum, int cpu);
 const char *sched_wait__name(int what);
 
+/* A process that has only its main thread takes one line, not two. */
+static inline bool sched_process__needs_heading(const struct sched_process *p)
+{
+	return p->nr_threads > 1 || (p->pid >= 0 && p->pid != p->first->tid);
+}
+
 /* Whether to leave a thread out of what is meant for people to look at. */
 static inline bool sched_summary__hides(const struct sched_summary *sum,
 					const struct sched_totals *totals)

@@ -110,7 +110,7 @@ static void choose_rows(struct picture *pic, unsigned int max_rows)
 
 	for (size_t i = 0; i < sum->nr_processes; i++) {
 		const struct sched_process *p = &sum->processes[i];
-		bool heading = p->nr_threads > 1 || (p->pid >= 0 && p->pid != p->first->tid);
+		bool heading = sched_process__needs_heading(p);
 
 		for (size_t j = 0; j < p->nr_threads; j++) {
 			struct row *row = &pic->rows[pic->nr_rows];
@@ -428,7 +428,7 @@ static void put_head(const struct picture *pic)
 	fprintf(pic->out,
 		"<text class=\"title\" x=\"%d\" y=\"23\">Where each thread's time went: %s on %d CPU%s</text>\n",
 		MARGIN, sched_duration(span, sum->end - sum->start), sum->rec.nr_cpus,
-		sum->rec.nr_cpus == 1 ? "" : "s");
+		sched_plural(sum->rec.nr_cpus));
 }
 
 static void put_notes(const struct picture *pic)

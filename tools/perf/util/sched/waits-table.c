@@ -42,11 +42,6 @@ struct group {
 	} waits[SCHED_NR_WAITS];
 };
 
-static const char *plural(size_t nr)
-{
-	return nr == 1 ? "" : "s";
-}
-
 static void add_thread(struct group *group, const struct sched_totals *totals)
 {
 	group->nr_threads++;
@@ -159,14 +154,15 @@ static void put_thread(const struct table *tab, const char *indent,
 /* Returns the number of threads shown, which is at most @limit. */
 static size_t put_process(struct table *tab, const struct sched_process *p, size_t limit)
 {
-	bool heading = p->nr_threads > 1 || (p->pid >= 0 && p->pid != p->threads[0]->thread->tid);
+	bool heading = sched_process__needs_heading(p);
 	struct group group = {};
 	size_t shown = 0;
 
 	add_process(tab, &group, p);
 	if (heading && group.nr_threads && limit) {
 		put_times(tab, "", p->name, p->pid, &group);
-		fprintf(tab->out, "  (%zu thread%s)\n", group.nr_threads, plural(group.nr_threads));
+		fprintf(tab->out, "  (%zu thread%s)\n", group.nr_threads,
+			sched_plural(group.nr_threads));
 	}
 
 	for (size_t i = 0; i < p->nr_threads && shown < limit; i++) {
@@ -297,8 +293,8 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out)
 	timestamp__scnprintf_usec(sum->start, start, sizeof(start));
 	timestamp__scnprintf_usec(sum->end, end, sizeof(end));
 	fprintf(out, "%zu thread%s on %d CPU%s for %s, from %s to %s. Times are in %s.\n",
-		sum->nr_threads, plural(sum->nr_threads), sum->rec.nr_cpus,
-		plural(sum->rec.nr_cpus), sched_duration(span, sum->end - sum->start),
+		sum->nr_threads, sched_plural(sum->nr_threads), sum->rec.nr_cpus,
+		sched_plural(sum->rec.nr_cpus), sched_duration(span, sum->end - sum->start),
 		start, end, seconds ? "seconds" : "ms");
 	if (sum->rec.pid_ns)
 		fputs("Ids are those outside the pid namespace that it was recorded in.\n", out);
@@ -318,9 +314,9 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out)
 		return;
 	fputs("\nNot shown without --all: ", out);
 	if (tab.nr_cut)
-		fprintf(out, "%zu more thread%s%s", tab.nr_cut, plural(tab.nr_cut),
+		fprintf(out, "%zu more thread%s%s", tab.nr_cut, sched_plural(tab.nr_cut),
 			tab.nr_idle ? " and " : "");
 	if (tab.nr_idle)
-		fprintf(out, "%zu idle kernel thread%s", tab.nr_idle, plural(tab.nr_idle));
+		fprintf(out, "%zu idle kernel thread%s", tab.nr_idle, sched_plural(tab.nr_idle));
 	fputs(".\n", out);
 }
