@@ -44,8 +44,16 @@ static int test__map_tree(struct test_suite *test __maybe_unused, int subtest __
 
 	for (int i = 0; i < NR_TREES; i++) {
 		for (int addr = 0; addr < NR_ADDRS; addr++) {
-			TEST_ASSERT_VAL("wrong map", RC_CHK_EQUAL(map_tree__find(trees[i], addr),
-								  expected[i][addr]));
+			struct map *map = expected[i][addr];
+			u64 first = 0, last = NR_ADDRS - 1;
+
+			TEST_ASSERT_VAL("wrong map",
+					RC_CHK_EQUAL(map_tree__find(trees[i], addr), map));
+
+			map_tree__narrow(trees[i], addr, &first, &last);
+			TEST_ASSERT_VAL("too narrow", first <= (u64)addr && (u64)addr <= last);
+			while (first <= last)
+				TEST_ASSERT_VAL("too wide", expected[i][first++] == map);
 		}
 		TEST_ASSERT_VAL("map past the end", !map_tree__find(trees[i], -1ULL));
 	}

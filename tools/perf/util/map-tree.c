@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/hash.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "map.h"
 #include "map-tree.h"
@@ -152,4 +153,17 @@ struct map *map_tree__find(const struct map_tree *tree, u64 addr)
 		}
 	}
 	return map;
+}
+
+void map_tree__narrow(const struct map_tree *tree, u64 addr, u64 *first, u64 *last)
+{
+	while (tree) {
+		if (tree->start <= addr) {
+			*first = max(*first, tree->start);
+			tree = tree->right;
+		} else {
+			*last = min(*last, tree->start - 1);
+			tree = tree->left;
+		}
+	}
 }

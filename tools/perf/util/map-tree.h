@@ -50,4 +50,7 @@ int map_tree__assign(const struct map_tree **tree, struct map_tree_pool *pool,
 /* The map at @addr, or NULL. The reference is the pool's. */
 struct map *map_tree__find(const struct map_tree *tree, u64 addr);
 
+/* Narrows [*@first, *@last] to the addresses that no boundary parts from @addr. */
+void map_tree__narrow(const struct map_tree *tree, u64 addr, u64 *first, u64 *last);
+
 #endif /* __PERF_MAP_TREE_H */

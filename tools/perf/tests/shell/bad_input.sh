@@ -66,6 +66,13 @@ refused "is empty" sched latency -i - <empty
 refused "not a perf.data" sched latency -i - <foreign
 refused "name the file" sched latency -i - <good
 
+# An mmap record's length follows its header, ids and start.
+at=$(perf report -D -i good 2>/dev/null | awk '/RECORD_MMAP2? / && !n++ { print $3 }')
+cp good wraps
+printf '\377%.0s' {1..8} | dd of=wraps bs=1 seek=$((at + 24)) conv=notrunc status=none
+perf report --stdio -i wraps >/dev/null 2>err
+grep "corrupt mmap record" err
+
 # The stream ends with a record of 8 bytes, PERF_RECORD_FINISHED_ROUND.
 record -o - >stream
 perf report --stdio -i - <stream >/dev/null 2>&1

@@ -36,6 +36,7 @@ check "Entries kept" grep -Eq '% +child +perf' out
 check "Plain folded" prints '^[0-9]+ lifecycle_second' --stdio --no-children -g folded,count
 
 check "Not folded" refused "need '-g folded'" -i perf.data -g graph,info
+check "Keys without info" refused "only with" -i perf.data -s comm -g folded -F none
 check "Unknown key" refused "not 'srcline'" -i perf.data -g folded,info -s srcline
 
 all_passed

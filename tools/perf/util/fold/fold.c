@@ -212,18 +212,18 @@ static int parse_filters(struct fold *fold)
 {
 	const char *cpu_list = fold->opts->cpu_list;
 
+	if (symbol_conf.exclude_other && regcomp(&fold->parent, parent_pattern, REG_EXTENDED)) {
+		symbol_conf.exclude_other = false;
+		ui__error("Invalid --parent regex: %s\n", parent_pattern);
+		return -EINVAL;
+	}
+
 	if (cpu_list) {
 		fold->cpus = perf_cpu_map__new(cpu_list);
 		if (!fold->cpus) {
 			ui__error("Invalid list of CPUs: %s\n", cpu_list);
 			return -EINVAL;
 		}
-	}
-
-	if (symbol_conf.exclude_other && regcomp(&fold->parent, parent_pattern, REG_EXTENDED)) {
-		symbol_conf.exclude_other = false;
-		ui__error("Invalid --parent regex: %s\n", parent_pattern);
-		return -EINVAL;
 	}
 	return 0;
 }

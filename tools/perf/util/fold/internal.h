@@ -123,9 +123,7 @@ int fold__init_resolver(struct fold *fold);
 void fold__exit_resolver(struct fold *fold);
 int fold__add_stack(struct fold *fold, const struct fold_stack *stack, u64 value);
 int fold__add_sample(struct fold *fold, struct perf_sample *sample, struct addr_location *al);
-bool fold__add_to_line(struct fold *fold, u32 line, const struct fold_stack *stack, u64 ip,
-		       u64 value);
-void fold__prefetch_frame(struct fold *fold, const struct maps_view *view, u8 cpumode, u64 ip);
+int fold__find_span(struct fold *fold, const struct fold_stack *stack, u64 *first, u64 *last);
 
 /* jobs.c */
 void fold__defer_samples(struct fold *fold);

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Folds a file in two passes. The session makes the first, which builds the
- * machine's history and only notes where the samples are. Then each job reads
- * its share of them, in file order, and counts their raw stacks.
+ * machine's history and only notes where the samples are. The second goes in
+ * rounds: each job counts the raw stacks in its share of a few megabytes, and
+ * then one thread resolves those that are new.
  *
  * Most distinct stacks differ only in the instruction that was sampled, and
- * most of those are in the same function. So a job keeps each stack once
- * without that address, and counts (stack, address) pairs:
+ * most of those are in the same function. So a job keeps each stack once,
+ * without that address. Once resolved, the stack has a span of addresses that
+ * all give the same line, and counts the samples in it. Any other sample waits
+ * for the end of the round as a leaf:
  *
- *   leaves   | 0x1004: 7 | 0x2010: 1 | 0x1008: 3 |
+ *   leaves   | 0x2010: 1 | 0x3004: 7 | 0x3008: 3 |
  *                  |           |           |
- *                  |     .-----|-----------'
- *                  v     v     v
- *   stacks   | ?, f, main | ?, g, main |
+ *                  v           '-----------'----.
+ *                                               v
+ *   stacks   | ?, f, main; 0x1000-0x10ff: 52 | ?, g, main; no span yet |
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -21,7 +24,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <internal/lib.h>
-#include <linux/zalloc.h>
+#include <tools/libc_compat.h>
 #include "perf.h"
 #include "ui/progress.h"
 #include "util/debug.h"
@@ -30,7 +33,6 @@
 #include "util/evswitch.h"
 #include "util/sample.h"
 #include "util/session.h"
-#include "util/util.h"
 #include "internal.h"
 
 /* Whole records that the session has checked, from a sample to a sample. */
@@ -53,8 +55,21 @@ struct fold_slice {
 /* With fewer, a job repeats more of the others' stacks than it saves time. */
 #define MIN_SLICES_PER_JOB 512
 
-/* A job's share of one round. This bounds memory even if no stack repeats. */
-#define MAX_SLICES_PER_JOB 4096
+/*
+ * A job's share of a round starts at one slice, so that hot stacks soon have
+ * spans. It doubles up to this, which bounds the number of leaves.
+ */
+#define MAX_SLICES_PER_ROUND 64
+
+/* A job that has more starts afresh. This bounds memory even if no stack repeats. */
+#define MAX_STACK_WORDS (128 * 1024 * 1024 / sizeof(u64))
+
+/* Follows each of a job's stacks. The value of the stack belongs to @line. */
+struct span {
+	u64 first;
+	u32 size;
+	u32 line;
+};
 
 struct leaf {
 	u64 ip;
@@ -62,28 +77,24 @@ struct leaf {
 	u64 stack;
 };
 
-/* How many leaves ahead the resolver fetches what it will need. */
-#define LOOK_AHEAD 4
-
 /* A job's scratch space. */
 struct batch {
 	char records[SLICE_SIZE + SLICE_SLACK] __aligned(8);
 	/* A batch ends with its slice, which bounds the size of its chains. */
 	char stacks[SLICE_SIZE + FOLD_BATCH * sizeof(struct fold_stack)] __aligned(8);
 	size_t used;
-	struct fold_item stack_items[FOLD_BATCH], leaf_items[FOLD_BATCH];
-	struct leaf leaves[FOLD_BATCH];
+	struct fold_item items[FOLD_BATCH];
+	u64 ips[FOLD_BATCH], values[FOLD_BATCH];
 	int nr;
-	u64 hidden;
 };
 
 struct job {
+	struct batch batch;
 	const struct fold *fold;
-	const struct fold_slice *first, *slice, *end;
+	const struct fold_slice *slice, *end;
 	pthread_t thread;
 	bool started;
 
-	/* The value of a stack is the line that it last went to. */
 	struct fold_table stacks, leaves;
 	u64 hidden;
 	int err;
@@ -108,8 +119,15 @@ static int add_to_slice(struct fold *fold, const char *path, u64 offset, u16 siz
 
 	if (!slice || slice->path != path || nr_trailers != fold->nr_trailers ||
 	    offset + size - slice->offset > SLICE_SIZE || (offset - slice->offset) % sizeof(u64)) {
-		if (realloc_array_as_needed(fold->slices, fold->max_slices, fold->nr_slices, NULL))
-			return -ENOMEM;
+		if (fold->nr_slices == fold->max_slices) {
+			size_t nr = fold->max_slices * 2 ?: 64;
+
+			slice = reallocarray(fold->slices, nr, sizeof(*slice));
+			if (!slice)
+				return -ENOMEM;
+			fold->slices = slice;
+			fold->max_slices = nr;
+		}
 
 		slice = &fold->slices[fold->nr_slices++];
 		*slice = (struct fold_slice) {
@@ -192,61 +210,76 @@ static void restore_leaf(struct fold_stack *stack, u64 ip)
 	stack->ip = ip;
 }
 
-static int flush_batch(struct job *job, struct batch *batch)
+static bool add_in_span(struct job *job, const struct leaf *leaf, u64 value)
 {
-	int nr = batch->nr;
+	struct fold_entry *stack = fold_table__entry(&job->stacks, leaf->stack);
+	const struct span *span = fold_table__private(&job->stacks, stack);
 
-	batch->nr = 0;
-	batch->used = 0;
-	if (fold_table__add_batch(&job->stacks, batch->stack_items, nr))
-		return -ENOMEM;
+	if (leaf->ip - span->first >= span->size)
+		return false;
 
-	for (int i = 0; i < nr; i++)
-		batch->leaves[i].stack = batch->stack_items[i].id;
-	return fold_table__add_batch(&job->leaves, batch->leaf_items, nr);
+	stack->value += value;
+	return true;
 }
 
-static int count_sample(struct job *job, union perf_event *event, struct batch *batch)
+static int flush_batch(struct job *job)
 {
+	struct batch *batch = &job->batch;
+
+	if (fold_table__add_batch(&job->stacks, batch->items, batch->nr))
+		return -ENOMEM;
+
+	for (int i = 0; i < batch->nr; i++) {
+		const struct leaf leaf = { .ip = batch->ips[i], .stack = batch->items[i].id };
+
+		if (!add_in_span(job, &leaf, batch->values[i]) &&
+		    !fold_table__add(&job->leaves, &leaf, sizeof(leaf), batch->values[i]))
+			return -ENOMEM;
+	}
+	batch->nr = 0;
+	batch->used = 0;
+	return 0;
+}
+
+static int count_sample(struct job *job, union perf_event *event)
+{
+	struct batch *batch = &job->batch;
 	struct fold_stack *stack = (struct fold_stack *)(batch->stacks + batch->used);
 	const struct fold *fold = job->fold;
 	struct perf_sample sample;
 	int size = -EBADMSG;
 
 	if (!evsel__parse_sample(fold->evsel, event, &sample))
-		size = fold__sample_to_stack(fold, &sample, sample.time, stack, &batch->hidden);
+		size = fold__sample_to_stack(fold, &sample, sample.time, stack, &job->hidden);
 	perf_sample__exit(&sample);
 	if (size <= 0)
 		return size;
 
 	cut_leaf(stack);
-	batch->leaves[batch->nr].ip = sample.ip;
-	batch->stack_items[batch->nr] = (struct fold_item) { .key = stack, .len = size };
-	batch->leaf_items[batch->nr] = (struct fold_item) {
-		.key = &batch->leaves[batch->nr],
-		.len = sizeof(struct leaf),
-		.value = fold__value(fold, &sample),
-	};
+	batch->items[batch->nr] = (struct fold_item) { .key = stack, .len = size };
+	batch->ips[batch->nr] = sample.ip;
+	batch->values[batch->nr] = fold__value(fold, &sample);
 	batch->nr++;
 	batch->used += size;
-	return batch->nr == FOLD_BATCH ? flush_batch(job, batch) : 0;
+	return batch->nr == FOLD_BATCH ? flush_batch(job) : 0;
 }
 
-static int count_slice(struct job *job, const struct fold_slice *slice, struct batch *batch)
+static int count_slice(struct job *job, const struct fold_slice *slice)
 {
+	char *records = job->batch.records;
 	const struct fold *fold = job->fold;
 	struct perf_event_header header;
 	u32 nr_samples = 0;
 
-	if (preadn(slice->fd, batch->records, slice->size, slice->offset) != (ssize_t)slice->size)
+	if (preadn(slice->fd, records, slice->size, slice->offset) != (ssize_t)slice->size)
 		return -EIO;
 
 	/* The file may have changed since the session read it. */
 	for (u32 pos = 0; pos < slice->size; pos += header.size) {
-		union perf_event *event = (union perf_event *)(batch->records + pos);
+		union perf_event *event = (union perf_event *)(records + pos);
 		int err;
 
-		memcpy(&header, batch->records + pos, sizeof(header));
+		memcpy(&header, records + pos, sizeof(header));
 		if (header.size < sizeof(header) || header.size > slice->size - pos)
 			return -EBADMSG;
 
@@ -254,33 +287,21 @@ static int count_slice(struct job *job, const struct fold_slice *slice, struct b
 		    evlist__event2evsel(fold->session->evlist, event) != fold->evsel)
 			continue;
 
-		err = count_sample(job, event, batch);
+		err = count_sample(job, event);
 		if (err)
 			return err;
 		nr_samples++;
 	}
-	return nr_samples == slice->nr_samples ? flush_batch(job, batch) : -EBADMSG;
+	return nr_samples == slice->nr_samples ? flush_batch(job) : -EBADMSG;
 }
 
-/* Only the main thread has @progress, and moves it by @step a slice. */
-static void run_job(struct job *job, struct ui_progress *progress, u64 step)
+static void run_job(struct job *job)
 {
-	struct batch *batch = zalloc(sizeof(*batch));
-
-	if (!batch) {
-		job->err = -ENOMEM;
-		return;
-	}
-
-	for (job->slice = job->first; job->slice < job->end; job->slice++) {
-		job->err = count_slice(job, job->slice, batch);
+	for (; job->slice < job->end; job->slice++) {
+		job->err = count_slice(job, job->slice);
 		if (job->err)
 			break;
-		if (progress)
-			ui_progress__update(progress, step);
 	}
-	job->hidden = batch->hidden;
-	free(batch);
 }
 
 static void *job_thread(void *job)
@@ -290,7 +311,7 @@ static void *job_thread(void *job)
 	 * root directory is shared, as it is for a moment after a join.
 	 */
 	unshare(CLONE_FS);
-	run_job(job, NULL, 0);
+	run_job(job);
 	return NULL;
 }
 
@@ -316,81 +337,67 @@ static int job__error(const struct job *job)
 	return job->err;
 }
 
-static struct fold_entry *nth_leaf(const struct job *job, size_t n)
+static int resolve_leaf(struct fold *fold, struct job *job, const struct leaf *leaf, u64 value)
 {
-	n = min(n, job->leaves.nr_entries - 1);
-	return fold_table__entry(&job->leaves, 1 + n * fold_entry__nr_words(sizeof(struct leaf)));
-}
-
-static struct fold_entry *stack_of(const struct job *job, const struct fold_entry *leaf)
-{
-	return fold_table__entry(&job->stacks, ((const struct leaf *)leaf->key)->stack);
-}
-
-static u64 ip_of(const struct fold_entry *leaf)
-{
-	return ((const struct leaf *)leaf->key)->ip;
-}
-
-static void prefetch_leaf(struct fold *fold, const struct job *job, const struct fold_entry *leaf)
-{
-	const struct fold_entry *entry = stack_of(job, leaf);
-	const struct fold_stack *stack = (const struct fold_stack *)entry->key;
-
-	fold__prefetch_frame(fold, &stack->maps, stack->cpumode, ip_of(leaf));
-	if (entry->value)
-		__builtin_prefetch(fold_table__entry(&fold->lines, entry->value));
-	else
-		fold_prefetch(stack, entry->len);
-}
-
-static int resolve_leaf(struct fold *fold, const struct job *job, const struct fold_entry *leaf)
-{
-	struct fold_entry *entry = stack_of(job, leaf);
-	const struct fold_stack *stack = (const struct fold_stack *)entry->key;
+	struct fold_entry *stack = fold_table__entry(&job->stacks, leaf->stack);
+	struct span *span = fold_table__private(&job->stacks, stack);
+	u64 last;
 	int err;
 
-	if (entry->value && fold__add_to_line(fold, entry->value, stack, ip_of(leaf), leaf->value))
+	if (add_in_span(job, leaf, value))
 		return 0;
 
-	memcpy(fold->stack, stack, entry->len);
-	restore_leaf(fold->stack, ip_of(leaf));
-	err = fold__add_stack(fold, fold->stack, leaf->value);
-	entry->value = fold->last_line;
-	return err;
+	memcpy(fold->stack, stack->key, stack->len);
+	restore_leaf(fold->stack, leaf->ip);
+	err = fold__add_stack(fold, fold->stack, value);
+	if (err || span->line || !fold->last_line)
+		return err;
+
+	if (fold__find_span(fold, fold->stack, &span->first, &last))
+		return -ENOMEM;
+	span->size = last - span->first + 1;
+	span->line = fold->last_line;
+	return 0;
 }
 
-static int resolve_leaves(struct fold *fold, const struct job *job, struct ui_progress *progress)
+static void flush_stacks(struct fold *fold, struct job *job)
 {
-	u64 start = progress->curr, nr_slices = job->end - job->first;
-	size_t nr = job->leaves.nr_entries;
-	int err = 0;
+	fold_table__for_each_id(&job->stacks, id) {
+		struct fold_entry *stack = fold_table__entry(&job->stacks, id);
+		const struct span *span = fold_table__private(&job->stacks, stack);
 
-	fold->hidden += job->hidden;
-	for (size_t i = 0; i < nr && !err; i++) {
-		fold_prefetch(stack_of(job, nth_leaf(job, i + 2 * LOOK_AHEAD)),
-			      sizeof(struct fold_entry) + sizeof(struct fold_stack));
-		prefetch_leaf(fold, job, nth_leaf(job, i + LOOK_AHEAD));
-
-		err = resolve_leaf(fold, job, nth_leaf(job, i));
-		ui_progress__update(progress, start + nr_slices * i / nr - progress->curr);
+		if (stack->value)
+			fold_table__entry(&fold->lines, span->line)->value += stack->value;
 	}
-	return err;
+	fold_table__clear(&job->stacks);
+}
+
+static int resolve_leaves(struct fold *fold, struct job *job)
+{
+	fold_table__for_each_id(&job->leaves, id) {
+		const struct fold_entry *entry = fold_table__entry(&job->leaves, id);
+		int err = resolve_leaf(fold, job, (const struct leaf *)entry->key, entry->value);
+
+		if (err)
+			return err;
+	}
+	fold_table__clear(&job->leaves);
+
+	if (job->stacks.nr_words > MAX_STACK_WORDS)
+		flush_stacks(fold, job);
+	return 0;
 }
 
 static int run_round(struct fold *fold, const struct fold_slice *slices, size_t nr_slices,
-		     struct job *jobs, size_t nr_jobs, struct ui_progress *progress)
+		     struct job *jobs, size_t nr_jobs)
 {
 	int err = 0;
 
 	for (size_t i = 0; i < nr_jobs; i++) {
 		struct job *job = &jobs[i];
 
-		fold_table__clear(&job->stacks);
-		fold_table__clear(&job->leaves);
-		job->fold = fold;
-		job->first = slices + (u64)nr_slices * i / nr_jobs;
-		job->end = slices + (u64)nr_slices * (i + 1) / nr_jobs;
+		job->slice = slices + nr_slices * i / nr_jobs;
+		job->end = slices + nr_slices * (i + 1) / nr_jobs;
 		job->started = i && !pthread_create(&job->thread, NULL, job_thread, job);
 	}
 
@@ -399,7 +406,7 @@ static int run_round(struct fold *fold, const struct fold_slice *slices, size_t 
 		if (jobs[i].started)
 			pthread_join(jobs[i].thread, NULL);
 		else
-			run_job(&jobs[i], progress, i ? 0 : nr_jobs);
+			run_job(&jobs[i]);
 	}
 
 	/*
@@ -407,13 +414,13 @@ static int run_round(struct fold *fold, const struct fold_slice *slices, size_t 
 	 * symbols are loaded in the same order, whatever the number of jobs.
 	 */
 	for (size_t i = 0; i < nr_jobs && !err; i++)
-		err = job__error(&jobs[i]) ?: resolve_leaves(fold, &jobs[i], progress);
+		err = job__error(&jobs[i]) ?: resolve_leaves(fold, &jobs[i]);
 	return err;
 }
 
 int fold__run_jobs(struct fold *fold)
 {
-	size_t nr_jobs = choose_nr_jobs(fold), round = nr_jobs * MAX_SLICES_PER_JOB;
+	size_t nr_jobs = choose_nr_jobs(fold), round = nr_jobs;
 	struct ui_progress progress;
 	struct job *jobs;
 	int err = 0;
@@ -425,16 +432,26 @@ int fold__run_jobs(struct fold *fold)
 	if (!jobs)
 		return -ENOMEM;
 
+	for (size_t i = 0; i < nr_jobs; i++) {
+		jobs[i].fold = fold;
+		jobs[i].stacks.nr_private = sizeof(struct span) / sizeof(u64);
+	}
+
 	pr_debug("Folding with %zu jobs\n", nr_jobs);
-	/* A slice counts once for being read, and once for being resolved. */
-	ui_progress__init(&progress, 2 * fold->nr_slices, "Folding stacks...");
-	for (size_t done = 0; done < fold->nr_slices && !err; done += round) {
-		err = run_round(fold, fold->slices + done, min(round, fold->nr_slices - done),
-				jobs, nr_jobs, &progress);
+	ui_progress__init(&progress, fold->nr_slices, "Folding stacks...");
+	for (size_t done = 0; done < fold->nr_slices && !err; ) {
+		size_t nr = min(round, fold->nr_slices - done);
+
+		err = run_round(fold, fold->slices + done, nr, jobs, nr_jobs);
+		ui_progress__update(&progress, nr);
+		done += nr;
+		round = min(2 * round, nr_jobs * MAX_SLICES_PER_ROUND);
 	}
 	ui_progress__finish();
 
 	for (size_t i = 0; i < nr_jobs; i++) {
+		fold->hidden += jobs[i].hidden;
+		flush_stacks(fold, &jobs[i]);
 		fold_table__exit(&jobs[i].stacks);
 		fold_table__exit(&jobs[i].leaves);
 	}

@@ -93,15 +93,22 @@ static size_t choose_lines(struct fold *fold, struct line *lines, u64 total)
 static int format_stack(struct fold *fold, const struct line *line, struct strbuf *out)
 {
 	const char *sep = fold__separator();
-	size_t sep_len = strlen(sep);
+	size_t sep_len = strlen(sep), len = line->nr * sep_len;
+	char *end;
 
+	for (size_t i = 0; i < line->nr; i++)
+		len += fold_table__entry(&fold->names, line->names[i])->len;
+	if (strbuf_grow(out, len))
+		return -ENOMEM;
+
+	end = out->buf + out->len;
 	for (size_t i = 0; i < line->nr; i++) {
 		const struct fold_entry *name = fold_table__entry(&fold->names, line->names[i]);
 
-		if ((i && strbuf_add(out, sep, sep_len)) || strbuf_add(out, name->key, name->len))
-			return -ENOMEM;
+		end = mempcpy(end, name->key, name->len);
+		end = mempcpy(end, sep, sep_len);
 	}
-	return 0;
+	return strbuf_setlen(out, end - sep_len - out->buf);
 }
 
 static int format_line(struct fold *fold, const struct line *line, u64 total, struct strbuf *out)

@@ -2,6 +2,7 @@
 /* From addresses to lines. One thread only: symbols are not thread-safe. */
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/hash.h>
@@ -20,30 +21,38 @@
 #include "internal.h"
 #include "name.h"
 
-/* What an address resolved to. These form a cache, in sets of two. */
+/* Addresses that resolve to the same. These form a cache. */
 struct fold_frame {
-	/* The address, and the map tree, map or dso that it is relative to. */
+	/* The first address, and the map tree, map or dso that it is relative to. */
 	const void *base;
-	u64 addr;
-	u32 name;
+	u64 start;
+	u16 size;
 	u8 cpumode;
-	bool resolved;
+	bool resolved:1;
 	/* A sample taken here is left out by the dso or symbol filters. */
-	bool filtered;
+	bool filtered:1;
+	u32 name;
 	/* The names of the dso and sym keys, if those are in use. */
 	u32 dso, sym;
 };
 
-#define FRAME_CACHE_BITS 17
+/* Neighbouring addresses share a set of the cache, as they may share a frame. */
+#define BLOCK_BITS	7
+#define SET_BITS	14
+#define SET_SIZE	4
 
 int fold__init_resolver(struct fold *fold)
 {
-	fold->frames = calloc(2 << FRAME_CACHE_BITS, sizeof(*fold->frames));
+	size_t size = sizeof(*fold->frames) * SET_SIZE << SET_BITS;
+
+	/* So that no frame straddles two cache lines. */
+	fold->frames = aligned_alloc(64, size);
 	fold->stack = malloc(FOLD_STACK_MAX_SIZE);
 	fold->unwind_depth = sysctl__max_stack();
 	if (!fold->frames || !fold->stack)
 		return -ENOMEM;
 
+	memset(fold->frames, 0, size);
 	return strbuf_init(&fold->text, 0) ?: strbuf_init(&fold->escaped, 0);
 }
 
@@ -116,6 +125,60 @@ static int describe(struct fold *fold, const struct addr_location *al, u64 ip,
 	return frame->name ? 0 : -ENOMEM;
 }
 
+/*
+ * Narrows [*@first, *@last] to the addresses that take the same path through the
+ * symbols as al->addr. The bounds of al->sym would not do, as symbols can overlap.
+ */
+static void narrow_to_symbol(const struct addr_location *al, u64 *first, u64 *last)
+{
+	struct rb_node *node = dso__symbols(map__dso(al->map))->rb_root.rb_node;
+
+	while (node) {
+		const struct symbol *sym = rb_entry(node, struct symbol, rb_node);
+		/* An empty symbol has one address. */
+		u64 end = max(sym->end, sym->start + 1);
+
+		if (sym == al->sym) {
+			*first = max(*first, sym->start);
+			*last = min(*last, end - 1);
+			return;
+		}
+		if (al->addr < sym->start) {
+			*last = min(*last, sym->start - 1);
+			node = node->rb_left;
+		} else {
+			*first = max(*first, min(end, al->addr));
+			node = node->rb_right;
+		}
+	}
+}
+
+/* Extends @frame from @ip to the addresses around it that resolve to the same. */
+static void widen_frame(struct fold_frame *frame, const struct maps_view *view,
+			const struct addr_location *al, u64 ip)
+{
+	u64 first = 0, last = -1ULL, before, after;
+
+	narrow_to_symbol(al, &first, &last);
+	before = min_t(u64, al->addr - first, SHRT_MAX);
+	after = min_t(u64, last - al->addr, SHRT_MAX);
+
+	/* A library's frames are shared by all its maps, but these end with theirs. */
+	if (frame->cpumode != PERF_RECORD_MISC_USER) {
+		first = map__start(al->map);
+		last = map__end(al->map) - 1;
+		/* Loading a module's symbols can move its map. */
+		if (!al->sym || ip < first || ip > last)
+			return;
+
+		map_tree__narrow(view->kernel, ip, &first, &last);
+		before = min(before, ip - first);
+		after = min(after, last - ip);
+	}
+	frame->start -= before;
+	frame->size += before + after;
+}
+
 static int resolve_frame(struct fold *fold, const struct maps_view *view, u64 ip,
 			 struct fold_frame *frame)
 {
@@ -139,50 +202,46 @@ static int resolve_frame(struct fold *fold, const struct maps_view *view, u64 ip
 		al.addr = map__map_ip(al.map, ip);
 	}
 	addr_location__resolve_symbol(&al);
+	if (al.map && !symbol_conf.addr_list)
+		widen_frame(frame, view, &al, ip);
 	err = describe(fold, &al, ip, frame);
 	addr_location__exit(&al);
 	return err;
 }
 
-/* Fills in the address of @key, and returns its set in the cache. */
-static inline struct fold_frame *find_set(struct fold *fold, const struct maps_view *view,
-					  u8 cpumode, u64 ip, struct fold_frame *key)
+/* Returns the address that frames know @ip by, and what it is relative to. */
+static inline u64 frame_addr(const struct maps_view *view, u8 cpumode, u64 ip, const void **base)
 {
-	*key = (struct fold_frame) { .base = view->kernel, .addr = ip, .cpumode = cpumode };
+	struct map *map;
 
-	if (cpumode == PERF_RECORD_MISC_USER) {
-		struct map *map = map_tree__find(view->user, ip);
+	*base = view->kernel;
+	if (cpumode != PERF_RECORD_MISC_USER)
+		return ip;
 
-		/* Processes share a library's frames, unless filtered by their addresses. */
-		key->base = map && !symbol_conf.sym_list ? (void *)map__dso(map) : map;
-		key->addr = map ? map__map_ip(map, ip) : 0;
-	}
-	return &fold->frames[2 * hash_64(key->addr ^ (u64)(uintptr_t)key->base << 16,
-					 FRAME_CACHE_BITS)];
+	/* Processes share a library's frames, unless filtered by their addresses. */
+	map = map_tree__find(view->user, ip);
+	*base = map && !symbol_conf.sym_list ? (void *)map__dso(map) : map;
+	return map ? map__map_ip(map, ip) : 0;
 }
 
 /* The result holds until the next call. */
 static inline const struct fold_frame *find_frame(struct fold *fold, const struct maps_view *view,
 						  u8 cpumode, u64 ip)
 {
-	struct fold_frame key, *set = find_set(fold, view, cpumode, ip, &key);
+	const void *base;
+	u64 addr = frame_addr(view, cpumode, ip, &base);
+	u32 hash = hash_64(addr >> BLOCK_BITS ^ (u64)(uintptr_t)base << 16, SET_BITS);
+	struct fold_frame *set = &fold->frames[hash * SET_SIZE];
 
-	for (struct fold_frame *frame = set; frame < set + 2; frame++) {
-		if (frame->addr == key.addr && frame->base == key.base &&
-		    frame->cpumode == cpumode && frame->name)
+	for (struct fold_frame *frame = set; frame < set + SET_SIZE; frame++) {
+		if (addr - frame->start < frame->size && frame->base == base &&
+		    frame->cpumode == cpumode)
 			return frame;
 	}
 
-	set[1] = set[0];
-	set[0] = key;
+	memmove(set + 1, set, (SET_SIZE - 1) * sizeof(*set));
+	*set = (struct fold_frame) { .base = base, .start = addr, .size = 1, .cpumode = cpumode };
 	return resolve_frame(fold, view, ip, set) ? NULL : set;
-}
-
-void fold__prefetch_frame(struct fold *fold, const struct maps_view *view, u8 cpumode, u64 ip)
-{
-	struct fold_frame key;
-
-	fold_prefetch(find_set(fold, view, cpumode, ip, &key), 2 * sizeof(key));
 }
 
 static inline int push(struct fold *fold, u32 name)
@@ -291,28 +350,22 @@ int fold__add_stack(struct fold *fold, const struct fold_stack *stack, u64 value
 	       end_line(fold, &leaf, value);
 }
 
-/*
- * A shortcut for a sample at @ip, if @line is that of a sample whose @stack
- * differed only in that address. False if the line would not be the same.
- */
-bool fold__add_to_line(struct fold *fold, u32 line, const struct fold_stack *stack, u64 ip,
-		       u64 value)
+/* The addresses at which @stack could have been sampled, and go to the same line. */
+int fold__find_span(struct fold *fold, const struct fold_stack *stack, u64 *first, u64 *last)
 {
-	const struct fold_frame *leaf = find_frame(fold, &stack->maps, stack->cpumode, ip);
-	struct fold_entry *entry = fold_table__entry(&fold->lines, line);
-	const u32 *names = (u32 *)entry->key;
+	const struct fold_frame *leaf = find_frame(fold, &stack->maps, stack->cpumode, stack->ip);
+	const void *base;
+	u64 before;
 
-	if (!leaf || leaf->filtered || (symbol_conf.hide_unresolved && !leaf->resolved) ||
-	    names[fold_keys.nr] != leaf->name)
-		return false;
+	if (!leaf)
+		return -ENOMEM;
 
-	for (int i = 0; i < fold_keys.nr; i++) {
-		if ((fold_keys.key[i] == FOLD_KEY_DSO && names[i] != leaf->dso) ||
-		    (fold_keys.key[i] == FOLD_KEY_SYM && names[i] != leaf->sym))
-			return false;
-	}
-	entry->value += value;
-	return true;
+	before = frame_addr(&stack->maps, stack->cpumode, stack->ip, &base) - leaf->start;
+	*first = stack->ip - min(before, stack->ip);
+	*last = stack->ip + min(leaf->size - 1 - before, ~stack->ip);
+	if (stack->cpumode == PERF_RECORD_MISC_USER)
+		map_tree__narrow(stack->maps.user, stack->ip, first, last);
+	return 0;
 }
 
 static bool has_parent(struct fold *fold, struct callchain_cursor *cursor)

@@ -53,7 +53,8 @@ static int grow_slots(struct fold_table *table)
 
 static u32 append(struct fold_table *table, const void *key, size_t len, u64 value)
 {
-	size_t id = table->nr_words + 1, end = table->nr_words + fold_entry__nr_words(len);
+	size_t end = table->nr_words + fold_table__entry_words(table, len);
+	size_t id = table->nr_words + 1;
 	struct fold_entry *entry;
 
 	if (end >= UINT32_MAX)
@@ -67,7 +68,8 @@ static u32 append(struct fold_table *table, const void *key, size_t len, u64 val
 		table->words = words;
 		table->max_words = end + end / 2;
 	}
-	table->words[end - 1] = 0;
+	for (size_t i = 0; i <= table->nr_private; i++)
+		table->words[end - 1 - i] = 0;
 	table->nr_words = end;
 	table->nr_entries++;
 
@@ -118,7 +120,7 @@ static __always_inline void prefetch_entry(const struct fold_table *table, u32 h
 			return;
 		if (slot->hash == hash) {
 			fold_prefetch(fold_table__entry(table, slot->id),
-				      sizeof(struct fold_entry) + len);
+				      fold_table__entry_words(table, len) * sizeof(u64));
 			return;
 		}
 	}

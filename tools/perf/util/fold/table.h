@@ -28,6 +28,8 @@ struct fold_entry {
 
 /* Starts zeroed. */
 struct fold_table {
+	/* Words of the user's own that follow each entry, zero at first. */
+	size_t nr_private;
 	struct fold_slot *slots;
 	size_t nr_slots, nr_entries;
 	u64 *words;
@@ -66,13 +68,18 @@ static inline struct fold_entry *fold_table__entry(const struct fold_table *tabl
 	return (struct fold_entry *)&table->words[id - 1];
 }
 
-static inline size_t fold_entry__nr_words(size_t len)
+static inline size_t fold_table__entry_words(const struct fold_table *table, size_t len)
 {
-	return (sizeof(struct fold_entry) + len) / sizeof(u64) + 1;
+	return (sizeof(struct fold_entry) + len) / sizeof(u64) + 1 + table->nr_private;
+}
+
+static inline void *fold_table__private(const struct fold_table *table, struct fold_entry *entry)
+{
+	return (u64 *)entry + fold_table__entry_words(table, entry->len) - table->nr_private;
 }
 
 #define fold_table__for_each_id(table, id)		\
 	for (size_t id = 1; id <= (table)->nr_words;	\
-	     id += fold_entry__nr_words(fold_table__entry(table, id)->len))
+	     id += fold_table__entry_words(table, fold_table__entry(table, id)->len))
 
 #endif /* __PERF_FOLD_TABLE_H */
