@@ -357,6 +357,10 @@ struct task_history *task_history_begin_resize(struct trace_array *tr, unsigned 
 	for_each_possible_cpu(cpu) {
 		unsigned int size = table_size(tr, cpu, bytes, resized);
 
+		if (resized != cpu && resized != RING_BUFFER_ALL_CPUS &&
+		    resized != NO_BUFFER_RESIZED)
+			continue;
+
 		grows |= size > tr->task_history->tables[cpu]->size;
 		shrinks |= size < tr->task_history->tables[cpu]->size;
 	}
@@ -393,7 +397,8 @@ void task_history_end_resize(struct trace_array *tr, struct task_history *new, b
 		if (recorder(tr))
 			rcu_assign_pointer(tr->task_recorder, new);
 		swap(tr->task_history, new);
-		wait_for_writers();
+		/* Only readers can still have the old one. */
+		synchronize_rcu();
 	}
 
 	free_history(new);

@@ -50,7 +50,11 @@ struct task_table *task_table_alloc(unsigned int size, int node)
 {
 	struct task_table *table;
 
-	/* Not kvmalloc(), which would round the usual size up by almost a half. */
+	/*
+	 * Not kvmalloc(), which would round the usual size up by almost a half.
+	 * MAYFAIL keeps the OOM killer away for the records' own pages, though
+	 * not for the few page tables.
+	 */
 	table = __vmalloc_node(struct_size(table, records, size), 1,
 			       GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN,
 			       node, __builtin_return_address(0));

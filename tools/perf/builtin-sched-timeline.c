@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
+#include "util/live-input.h"
 #include "util/sched/output.h"
 #include "util/sched/timeline.h"
 #include "util/symbol.h"
@@ -49,6 +50,7 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 	if (!output)
 		output = json ? "timeline.json" : "timeline.svg";
 
+	live_input__setup(input_name);
 	sum->rec.path = input_name;
 	sum->rec.force |= force;
 	err = symbol__validate_sym_arguments() ?: sched_timeline__init(&timeline, sum);

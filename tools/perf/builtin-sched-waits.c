@@ -4,6 +4,7 @@
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
+#include "util/live-input.h"
 #include "util/sched/output.h"
 #include "util/sched/waits.h"
 #include "util/symbol.h"
@@ -68,7 +69,7 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	sum->rec.force |= force;
 	if (folded)
 		sched_folded__init(&stacks, sum);
-	else if (!json && !strcmp(output, "-"))
+	if (!live_input__setup(input_name) && !folded && !json && !strcmp(output, "-"))
 		setup_pager();
 
 	err = symbol__validate_sym_arguments() ?: sched_summary__read(sum);

@@ -11,6 +11,7 @@ check "Frame pointers" same fp.txt --folded -i fp.data
 
 check "JIT code" grep -Eq '^jit\.ted;(.*;)?jit<\[u8\. 4\], 0{250}0+>_7 [0-9]+$' out
 check "Long name" test "$(grep '>_7 [0-9]*$' out | head -n 1 | wc -c)" -gt 5000
+check "Nested symbol" grep -q ';nested [0-9]*$' out
 check "Replaced code" grep -q '^first;.*lifecycle_first [0-9]*$' out
 check "Replacing code" grep -q '^second;.*lifecycle_second [0-9]*$' out
 check "Fork" grep -q '^child;.*lifecycle_second [0-9]*$' out

@@ -20,6 +20,7 @@
 
 #define SPIN_NS		(100 * NSEC_PER_MSEC)
 #define CODE_SIZE	256
+#define JIT_SIZE	(3 * CODE_SIZE)
 
 typedef void (*spin_fn)(int n);
 
@@ -90,7 +91,10 @@ static int run_from_file(char *page, spin_fn fn)
 	return 0;
 }
 
-/* The name has a separator, five thousand more bytes, and a number at its end. */
+/*
+ * Runs three copies of a function. The name of all three has a separator, five
+ * thousand more bytes, and a number at its end. Another symbol covers the second.
+ */
 static int run_jitted(char *page)
 {
 	unsigned long code = (unsigned long)lifecycle_first, start = code & ~4095UL;
@@ -101,15 +105,18 @@ static int run_jitted(char *page)
 	map = fopen(path, "w");
 	if (!map)
 		return -1;
-	fprintf(map, "%lx %x jit<[u8; 4], %05000d> 7\n", (unsigned long)page, CODE_SIZE, 0);
+	fprintf(map, "%lx %x nested\n", (unsigned long)page + CODE_SIZE, CODE_SIZE);
+	fprintf(map, "%lx %x jit<[u8; 4], %05000d> 7\n", (unsigned long)page, JIT_SIZE, 0);
 	fclose(map);
 
-	memcpy(page, (void *)start, CODE_SIZE);
-	__builtin___clear_cache(page, page + CODE_SIZE);
-	if (mprotect(page, CODE_SIZE, PROT_READ | PROT_EXEC))
+	for (int at = 0; at < JIT_SIZE; at += CODE_SIZE)
+		memcpy(page + at, (void *)start, CODE_SIZE);
+	__builtin___clear_cache(page, page + JIT_SIZE);
+	if (mprotect(page, JIT_SIZE, PROT_READ | PROT_EXEC))
 		return -1;
 
-	lifecycle_spin((spin_fn)(page + (code - start)));
+	for (int at = 0; at < JIT_SIZE; at += CODE_SIZE)
+		lifecycle_spin((spin_fn)(page + at + (code - start)));
 	return 0;
 }
 
@@ -123,7 +130,7 @@ static int lifecycle(int argc, const char **argv __maybe_unused)
 		return 0;
 	}
 
-	page = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	page = mmap(NULL, JIT_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (page == MAP_FAILED)
 		return 1;
 

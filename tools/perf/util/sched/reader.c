@@ -6,7 +6,6 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/err.h>
@@ -473,16 +472,6 @@ static int read_session(struct reader *r)
 	return err;
 }
 
-static void do_nothing(int sig __maybe_unused)
-{
-}
-
-/* The Ctrl-C that ends a live recording reaches its reader too. A second one kills. */
-static const struct sigaction survive_once = {
-	.sa_handler	= do_nothing,
-	.sa_flags	= SA_RESETHAND | SA_RESTART,
-};
-
 int sched_recording__read(struct sched_recording *rec)
 {
 	struct perf_data data = {
@@ -507,8 +496,6 @@ int sched_recording__read(struct sched_recording *rec)
 		/* A pipe that was found on standard input has no name, and needs one. */
 		data.path = data.path ?: "-";
 		fstat(perf_data__fd(&data), &rec->file);
-		if (S_ISFIFO(rec->file.st_mode))
-			sigaction(SIGINT, &survive_once, NULL);
 		err = read_session(r);
 		perf_session__delete(r->session);
 	}
