@@ -212,7 +212,7 @@ static int count_and_name(struct fold *fold)
 
 	choose_inlines(fold);
 	return err ?: fold__resolve(&fold->lines, &fold->symbols, &fold->session->machines.host,
-				    fold->counters, nr_jobs);
+				    fold->counters, nr_jobs, fold_jobs__limit(fold->opts->jobs));
 }
 
 static int print_result(struct fold *fold)

@@ -255,16 +255,20 @@ static int report_error(const struct fold_scan *scan, const struct job *jobs, si
 	return -EINVAL;
 }
 
-size_t fold_jobs__choose(const struct fold_scan *scan, int wanted)
+size_t fold_jobs__limit(int wanted)
 {
 	cpu_set_t cpus[DIV_ROUND_UP(MAX_NR_CPUS, CPU_SETSIZE)];
-	size_t nr = wanted;
 
-	if (!nr && !sched_getaffinity(0, sizeof(cpus), cpus)) {
-		nr = min(CPU_COUNT_S(sizeof(cpus), cpus), FOLD_MAX_JOBS);
-		nr = min(nr, scan->nr_slices / MIN_SLICES_PER_JOB);
-	}
-	return min(nr, scan->nr_slices) ?: 1;
+	if (wanted || sched_getaffinity(0, sizeof(cpus), cpus))
+		return wanted ?: 1;
+	return min(CPU_COUNT_S(sizeof(cpus), cpus), FOLD_MAX_JOBS);
+}
+
+size_t fold_jobs__choose(const struct fold_scan *scan, int wanted)
+{
+	size_t useful = wanted ? scan->nr_slices : scan->nr_slices / MIN_SLICES_PER_JOB;
+
+	return min(fold_jobs__limit(wanted), useful) ?: 1;
 }
 
 int fold_jobs__run(const struct fold_scan *scan, struct fold_counter **counters, size_t nr)

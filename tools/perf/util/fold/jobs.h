@@ -7,7 +7,10 @@
 struct fold_counter;
 struct fold_scan;
 
-/* How many jobs to use, from 1 to FOLD_MAX_JOBS. @wanted is 0 for the default. */
+/* How many threads may run, from 1 to FOLD_MAX_JOBS. @wanted is 0 for the default. */
+size_t fold_jobs__limit(int wanted);
+
+/* How many of those are worth starting to count the samples of @scan. */
 size_t fold_jobs__choose(const struct fold_scan *scan, int wanted);
 
 /*

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Names what was counted, on one thread, as symbols are not thread-safe.
+ * Names what was counted. Only the files are loaded on several threads.
  *
  *   1. Collect the distinct places, and put their ids in the stacks.
  *   2. Load the symbols of just those, and give each place its frame. Places
@@ -17,6 +17,7 @@
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/sort.h"
+#include "util/stacks/load.h"
 #include "util/stacks/symbols.h"
 #include "util/symbol.h"
 #include "count.h"
@@ -278,7 +279,7 @@ static int add_lines(struct resolver *res, struct fold_counter *counter,
 }
 
 int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struct machine *machine,
-		  struct fold_counter **counters, size_t nr)
+		  struct fold_counter **counters, size_t nr, size_t nr_threads)
 {
 	struct resolver *res = zalloc(sizeof(*res));
 	struct ui_progress progress;
@@ -297,7 +298,8 @@ int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struc
 	}
 
 	ui_progress__init(&progress, 2 * res->places.nr_entries, "Naming frames...");
-	err = err ?: stack_symbols__load_only(symbols, machine, &res->places, &progress) ?:
+	err = err ?: stack_symbols__load_only(symbols, machine, &res->places, nr_threads,
+					      &progress) ?:
 	      name_places(res, &progress);
 
 	ui_progress__init(&progress, nr_leaves, "Folding stacks...");

@@ -10,10 +10,11 @@ struct machine;
 struct stack_symbols;
 
 /*
- * Adds what @counters have counted to @lines, and uses up their tables. No
- * symbol may be looked up afterwards. Returns 0 or -ENOMEM.
+ * Adds what @counters have counted to @lines, and uses up their tables. Up to
+ * @nr_threads load the files. No symbol may be looked up afterwards. Returns 0
+ * or -ENOMEM.
  */
 int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struct machine *machine,
-		  struct fold_counter **counters, size_t nr);
+		  struct fold_counter **counters, size_t nr, size_t nr_threads);
 
 #endif /* __PERF_FOLD_RESOLVE_H */

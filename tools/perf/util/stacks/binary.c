@@ -107,7 +107,7 @@ static Elf *own_vdso(struct dso *dso)
 	return NULL;
 }
 
-static struct stack_binary *stack_binary__new(struct dso *dso)
+struct stack_binary *stack_binary__new(struct dso *dso)
 {
 	struct stack_binary *binary = zalloc(sizeof(*binary));
 	struct build_id bid = {};
@@ -139,33 +139,17 @@ static struct stack_binary *stack_binary__new(struct dso *dso)
 	return binary;
 }
 
-struct stack_binary *stack_binaries__findnew(struct stack_binaries *binaries, struct dso *dso)
+void stack_binary__delete(struct stack_binary *binary)
 {
-	const void *key = RC_CHK_ACCESS(dso);
-	struct stack_entry *entry = stack_table__findnew(&binaries->table, &key, sizeof(key));
+	if (!binary)
+		return;
 
-	if (!entry)
-		return NULL;
-	if (!entry->ptr)
-		entry->ptr = stack_binary__new(dso);
-	return entry->ptr;
-}
-
-void stack_binaries__exit(struct stack_binaries *binaries)
-{
-	stack_table__for_each_id(&binaries->table, id) {
-		struct stack_binary *binary = stack_table__entry(&binaries->table, id)->ptr;
-
-		if (!binary)
-			continue;
-		dwarf_end(binary->dwarf);
-		elf_end(binary->debug_elf);
-		dwarf_cfi_end(binary->eh_frame);
-		elf_end(binary->elf);
-		dso__put(binary->dso);
-		free(binary);
-	}
-	stack_table__exit(&binaries->table);
+	dwarf_end(binary->dwarf);
+	elf_end(binary->debug_elf);
+	dwarf_cfi_end(binary->eh_frame);
+	elf_end(binary->elf);
+	dso__put(binary->dso);
+	free(binary);
 }
 
 static bool has_debug_section(struct symsrc *ss, const char *part)

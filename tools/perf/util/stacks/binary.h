@@ -4,7 +4,6 @@
 
 #include <elfutils/libdw.h>
 #include <linux/types.h>
-#include "table.h"
 
 struct dso;
 
@@ -22,15 +21,9 @@ struct stack_binary {
 	Dwarf *dwarf;
 };
 
-/* Starts zeroed. Like libdw, this is for one thread at a time. */
-struct stack_binaries {
-	struct stack_table table;
-};
-
-void stack_binaries__exit(struct stack_binaries *binaries);
-
-/* NULL if out of memory. */
-struct stack_binary *stack_binaries__findnew(struct stack_binaries *binaries, struct dso *dso);
+/* NULL if out of memory. Like libdw, it is for one thread at a time. */
+struct stack_binary *stack_binary__new(struct dso *dso);
+void stack_binary__delete(struct stack_binary *binary);
 
 /*
  * From a separate debug file or the binary itself, whichever has the section

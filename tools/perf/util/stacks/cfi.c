@@ -14,10 +14,14 @@
 /* For all of a rule's expressions. A signal frame has about 40. */
 #define MAX_OPS 128
 
+/* Another job makes a rule in less time than it takes to sleep and be woken. */
+#define MAX_SPINS 1000
+
 struct cfi_rules {
 	struct stack_places *places;
 	struct mutex lock;
-	struct stack_binaries binaries;
+	/* dso -> struct stack_binary */
+	struct stack_table binaries;
 	/* place -> rule */
 	struct stack_table by_place;
 	/* A draft's bytes -> rule. Most places have one of a few hundred. */
@@ -53,7 +57,9 @@ void cfi_rules__delete(struct cfi_rules *rules)
 		free(stack_table__entry(&rules->distinct, id)->ptr);
 	stack_table__exit(&rules->distinct);
 	stack_table__exit(&rules->by_place);
-	stack_binaries__exit(&rules->binaries);
+	stack_table__for_each_id(&rules->binaries, id)
+		stack_binary__delete(stack_table__entry(&rules->binaries, id)->ptr);
+	stack_table__exit(&rules->binaries);
 	mutex_destroy(&rules->lock);
 	free(rules);
 }
@@ -228,6 +234,18 @@ static bool is_jitted(const struct dso *dso)
 	       strstarts(dso__long_name(dso), "/memfd:");
 }
 
+static struct stack_binary *findnew_binary(struct cfi_rules *rules, struct dso *dso)
+{
+	const void *key = RC_CHK_ACCESS(dso);
+	struct stack_entry *entry = stack_table__findnew(&rules->binaries, &key, sizeof(key));
+
+	if (!entry)
+		return NULL;
+	if (!entry->ptr)
+		entry->ptr = stack_binary__new(dso);
+	return entry->ptr;
+}
+
 static struct cfi_rule *make_rule(struct cfi_rules *rules, u64 place)
 {
 	struct stack_place where = stack_places__lookup(rules->places, place);
@@ -240,7 +258,7 @@ static struct cfi_rule *make_rule(struct cfi_rules *rules, u64 place)
 	if (!where.map)
 		return intern_rule(rules, &draft);
 
-	binary = stack_binaries__findnew(&rules->binaries, map__dso(where.map));
+	binary = findnew_binary(rules, map__dso(where.map));
 	if (!binary)
 		return NULL;
 
@@ -256,7 +274,12 @@ const struct cfi_rule *cfi_rules__find(struct cfi_rules *rules, u64 place)
 	const struct cfi_rule *rule;
 	struct stack_entry *entry;
 
-	mutex_lock(&rules->lock);
+	for (int spins = 0; !mutex_trylock(&rules->lock); spins++) {
+		if (spins == MAX_SPINS) {
+			mutex_lock(&rules->lock);
+			break;
+		}
+	}
 	entry = stack_table__findnew(&rules->by_place, &place, sizeof(place));
 	if (entry && !entry->ptr)
 		entry->ptr = make_rule(rules, place);

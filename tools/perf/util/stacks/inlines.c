@@ -14,9 +14,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
+#include "util/dso.h"
 #include "util/util.h"
 #include "binary.h"
 #include "inlines.h"
+#include "table.h"
 
 /* Bounds the recursion in a damaged file. */
 #define MAX_DEPTH 1000
@@ -35,17 +37,20 @@ struct index {
 };
 
 struct stack_inlines {
-	struct stack_binaries binaries;
+	struct dso *dso;
+	struct stack_binary *binary;
 	/* A Dwarf or a unit's DIE -> its index, as the private words */
 	struct stack_table indexes;
 };
 
-struct stack_inlines *stack_inlines__new(void)
+struct stack_inlines *stack_inlines__new(struct dso *dso)
 {
 	struct stack_inlines *inlines = zalloc(sizeof(*inlines));
 
-	if (inlines)
+	if (inlines) {
+		inlines->dso = dso__get(dso);
 		inlines->indexes.nr_private = DIV_ROUND_UP(sizeof(struct index), sizeof(u64));
+	}
 	return inlines;
 }
 
@@ -62,7 +67,8 @@ void stack_inlines__delete(struct stack_inlines *inlines)
 	stack_table__for_each_id(&inlines->indexes, id)
 		free(index_by_id(inlines, id)->ranges);
 	stack_table__exit(&inlines->indexes);
-	stack_binaries__exit(&inlines->binaries);
+	stack_binary__delete(inlines->binary);
+	dso__put(inlines->dso);
 	free(inlines);
 }
 
@@ -232,15 +238,15 @@ static const char *function_name(Dwarf_Die *die)
 	       dwarf_diename(die);
 }
 
-int stack_inlines__find(struct stack_inlines *inlines, struct dso *dso, u64 offset,
-			const char **names, int max)
+int stack_inlines__find(struct stack_inlines *inlines, u64 offset, const char **names, int max)
 {
-	struct stack_binary *binary = stack_binaries__findnew(&inlines->binaries, dso);
+	struct stack_binary *binary = inlines->binary ?: stack_binary__new(inlines->dso);
 	struct index *index;
 	struct range *call;
 	int i, nr = 0;
 	u64 addr;
 
+	inlines->binary = binary;
 	if (!binary)
 		return -ENOMEM;
 	if (!stack_binary__dwarf(binary, "info"))

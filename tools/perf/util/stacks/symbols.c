@@ -2,7 +2,6 @@
 /* From places to symbols and inlined functions. */
 #include <errno.h>
 #include <stdlib.h>
-#include "ui/progress.h"
 #include "util/addr_location.h"
 #include "util/compat.h"
 #include "util/debug.h"
@@ -11,87 +10,22 @@
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/strbuf.h"
-#include "util/util.h"
 #include "inlines.h"
 #include "map-tree.h"
 #include "name.h"
 #include "places.h"
 #include "symbols.h"
-#include "wanted.h"
 
 #define MAX_LISTED 5
 
-/* The addresses that are needed of one dso. */
-struct want {
-	struct map *map;
-	u64 *addrs;
-	size_t nr, max;
-};
-
 void stack_symbols__exit(struct stack_symbols *symbols)
 {
-#ifdef HAVE_LIBDW_SUPPORT
-	stack_inlines__delete(symbols->inlines);
-#endif
+	stack_table__for_each_id(&symbols->inlines, id)
+		stack_inlines__delete(stack_table__entry(&symbols->inlines, id)->ptr);
+	stack_table__exit(&symbols->inlines);
 	stack_table__exit(&symbols->demangled);
 	stack_table__exit(&symbols->missing);
 	string_pool__exit(&symbols->names);
-}
-
-/* Sets place->map to the one whose symbols have to be loaded for it, if any. */
-static void find_wanted_map(struct machine *machine, struct stack_place *place)
-{
-	struct map *map;
-
-	if (place->cpumode != PERF_RECORD_MISC_KERNEL || map_tree__find(place->kernel, place->addr))
-		return;
-
-	/* An entry trampoline is a second mapping of the kernel's text. */
-	place->map = machine__kernel_map(machine);
-	map = maps__find(machine__kernel_maps(machine), place->addr);
-	if (map && place->map && RC_CHK_EQUAL(map__dso(map), map__dso(place->map)))
-		place->addr = map__map_ip(map, place->addr);
-	map__put(map);
-}
-
-static int add_want(struct stack_table *wants, const struct stack_place *place)
-{
-	const void *dso = RC_CHK_ACCESS(map__dso(place->map));
-	struct stack_entry *entry = stack_table__findnew(wants, &dso, sizeof(dso));
-	struct want *want = entry ? stack_table__private(wants, entry) : NULL;
-
-	if (!want || realloc_array_as_needed(want->addrs, want->max, want->nr, NULL))
-		return -ENOMEM;
-
-	want->map = place->map;
-	want->addrs[want->nr++] = place->addr;
-	return 0;
-}
-
-int stack_symbols__load_only(struct stack_symbols *symbols, struct machine *machine,
-			     const struct stack_table *places, struct ui_progress *progress)
-{
-	struct stack_table wants = { .nr_private = DIV_ROUND_UP(sizeof(struct want), sizeof(u64)) };
-	int err = 0;
-
-	stack_table__for_each_id(places, id) {
-		const u64 *key = (const u64 *)stack_table__entry(places, id)->key;
-		struct stack_place place = stack_places__lookup(symbols->places, *key);
-
-		find_wanted_map(machine, &place);
-		if (place.map && !err)
-			err = add_want(&wants, &place);
-	}
-
-	stack_table__for_each_id(&wants, id) {
-		struct want *want = stack_table__private(&wants, stack_table__entry(&wants, id));
-
-		err = err ?: map__load_wanted(want->map, want->addrs, want->nr);
-		ui_progress__update(progress, want->nr);
-		free(want->addrs);
-	}
-	stack_table__exit(&wants);
-	return err;
 }
 
 int stack_symbols__note_unknown(struct stack_symbols *symbols, struct map *map)
@@ -99,8 +33,8 @@ int stack_symbols__note_unknown(struct stack_symbols *symbols, struct map *map)
 	const struct dso *dso = map ? map__dso(map) : NULL;
 	const char *path = dso ? dso__long_name(dso) : "";
 
-	if (*path != '/' || dso__kernel(dso) || is_perf_pid_map_name(path) ||
-	    is_anon_memory(path) || dso__symtab_type(dso) != DSO_BINARY_TYPE__NOT_FOUND)
+	if (*path != '/' || dso__symtab_type(dso) != DSO_BINARY_TYPE__NOT_FOUND ||
+	    dso__kernel(dso) || is_perf_pid_map_name(path) || is_anon_memory(path))
 		return 0;
 
 	return stack_table__add(&symbols->missing, path, strlen(path), 0) ? 0 : -ENOMEM;
@@ -160,30 +94,49 @@ static const char *demangle(struct stack_symbols *symbols, struct dso *dso, cons
 	return entry->ptr;
 }
 
+int stack_symbols__inlines(struct stack_symbols *symbols, struct map *map, u8 cpumode,
+			   struct stack_inlines **inlines)
+{
+	const void *dso = RC_CHK_ACCESS(map__dso(map));
+	struct stack_entry *entry;
+
+	*inlines = NULL;
+	if (!symbol_conf.inline_name || cpumode != PERF_RECORD_MISC_USER)
+		return 0;
+
+	entry = stack_table__findnew(&symbols->inlines, &dso, sizeof(dso));
+	if (!entry)
+		return -ENOMEM;
+	if (!entry->ptr)
+		entry->ptr = stack_inlines__new(map__dso(map));
+	*inlines = entry->ptr;
+	return *inlines ? 0 : -ENOMEM;
+}
+
 int stack_symbols__inlined(struct stack_symbols *symbols, const struct addr_location *al,
 			   const char *names[STACK_MAX_INLINED])
 {
-	struct dso *dso;
-	int nr;
+	struct stack_inlines *inlines = NULL;
+	int nr = al->sym ? stack_symbols__inlines(symbols, al->map, al->cpumode, &inlines) : 0;
 
-	if (!symbol_conf.inline_name || !al->sym || al->cpumode != PERF_RECORD_MISC_USER)
-		return 0;
-
-	if (!symbols->inlines)
-		symbols->inlines = stack_inlines__new();
-	if (!symbols->inlines)
-		return -ENOMEM;
-
-	dso = map__dso(al->map);
-	nr = stack_inlines__find(symbols->inlines, dso, al->addr, names, STACK_MAX_INLINED);
+	if (inlines)
+		nr = stack_inlines__find(inlines, al->addr, names, STACK_MAX_INLINED);
 	for (int i = 0; i < nr; i++) {
-		names[i] = demangle(symbols, dso, names[i]);
+		names[i] = demangle(symbols, map__dso(al->map), names[i]);
 		if (!names[i])
 			return -ENOMEM;
 	}
 	return nr;
 }
 #else
+int stack_symbols__inlines(struct stack_symbols *symbols __maybe_unused,
+			   struct map *map __maybe_unused, u8 cpumode __maybe_unused,
+			   struct stack_inlines **inlines)
+{
+	*inlines = NULL;
+	return 0;
+}
+
 int stack_symbols__inlined(struct stack_symbols *symbols __maybe_unused,
 			   const struct addr_location *al __maybe_unused,
 			   const char *names[STACK_MAX_INLINED] __maybe_unused)

@@ -8,8 +8,8 @@
 struct addr_location;
 struct machine;
 struct map;
+struct stack_inlines;
 struct stack_places;
-struct ui_progress;
 
 #define STACK_UNKNOWN "[unknown]"
 
@@ -21,7 +21,8 @@ struct ui_progress;
 /* Names places. Starts zeroed but for @places, and is for one thread at a time. */
 struct stack_symbols {
 	struct stack_places *places;
-	struct stack_inlines *inlines;
+	/* dso -> struct stack_inlines */
+	struct stack_table inlines;
 	/* The address of an inlined function's mangled name -> its name in @names */
 	struct stack_table demangled;
 	struct string_pool names;
@@ -31,17 +32,13 @@ struct stack_symbols {
 
 void stack_symbols__exit(struct stack_symbols *symbols);
 
-/*
- * Optional, and much faster than loading files whole: loads the symbols of
- * @places, which are the keys of that table. No other place may be named
- * afterwards. @progress advances by one for each. Returns 0 or -ENOMEM.
- */
-int stack_symbols__load_only(struct stack_symbols *symbols, struct machine *machine,
-			     const struct stack_table *places, struct ui_progress *progress);
-
 /* Fills in the map, address and symbol of @al, and applies the dso and symbol filters. */
 int stack_symbols__resolve(struct stack_symbols *symbols, struct machine *machine, u64 place,
 			   struct addr_location *al);
+
+/* Sets @inlines to those of @map's file, or to NULL if none are shown. Returns 0 or -ENOMEM. */
+int stack_symbols__inlines(struct stack_symbols *symbols, struct map *map, u8 cpumode,
+			   struct stack_inlines **inlines);
 
 /*
  * Sets @names to the functions that are inlined at @al in user code, innermost

@@ -47,12 +47,14 @@ static void advise_huge_pages(void *start, size_t size)
 static int grow_slots(struct stack_table *table)
 {
 	size_t nr = table->nr_slots * (table->nr_slots < FEW_SLOTS ? 4 : 2) ?: 1024;
-	struct stack_slot *slots = calloc(nr, sizeof(*slots));
+	struct stack_slot *slots = reallocarray(NULL, nr, sizeof(*slots));
 
 	if (!slots)
 		return -ENOMEM;
 
+	/* A page of calloc()'s that is read before it is written faults twice. */
 	advise_huge_pages(slots, nr * sizeof(*slots));
+	memset(slots, 0, nr * sizeof(*slots));
 	for (size_t i = 0; i < table->nr_slots; i++) {
 		size_t pos = table->slots[i].hash & (nr - 1);
 
