@@ -11,12 +11,17 @@ markers() {
 	/tmp/identity_workload marker "$@" >/dev/null
 }
 
+# judge FILE...: sets right, unknown and wrong.
+judge() {
+	read -r right unknown wrong <<<"$(judge-lines "$@")"
+	echo "# ${*##*/}: $right right, $unknown unknown, $wrong wrong"
+}
+
 # all_right MINIMUM: stdin has that many lines to judge, and every one is right.
 all_right() {
 	local right unknown wrong
 
-	read -r right unknown wrong <<<"$(judge-lines)"
-	echo "# $right right, $unknown unknown, $wrong wrong"
+	judge /dev/stdin
 	((right >= $1 && unknown == 0 && wrong == 0))
 }
 
@@ -35,6 +40,9 @@ stat_of() {
 # fail_refills PERCENT: of the allocations by which a history grows, and no others.
 fail_refills() {
 	local dir=/sys/kernel/debug/failslab start end
+
+	# The injector draws random numbers. Unseeded, they take a lock that sleeps on PREEMPT_RT.
+	head -c 1 /dev/random >/dev/null
 
 	read -r start end < <(grep -A 1 ' task_table_refill$' /proc/kallsyms | cut -d' ' -f1 | xargs)
 	echo "0x$start" >$dir/require-start
