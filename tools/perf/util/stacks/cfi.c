@@ -14,7 +14,7 @@
 /* For all of a rule's expressions. A signal frame has about 40. */
 #define MAX_OPS 128
 
-/* Another job makes a rule in less time than it takes to sleep and be woken. */
+/* Most rules are made in less time than it takes to sleep and be woken. */
 #define MAX_SPINS 1000
 
 struct cfi_rules {

@@ -2,14 +2,17 @@
 /*
  * Loads what naming a set of places needs. Each file goes to one thread, which
  * alone touches its dso and its debug information until all have finished.
+ * Loading the kernel also changes the machine, so its modules must come later.
  */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include "ui/progress.h"
+#include "util/compat.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/mutex.h"
 #include "util/namespaces.h"
 #include "util/util.h"
 #include "inlines.h"
@@ -18,6 +21,14 @@
 #include "places.h"
 #include "symbols.h"
 #include "wanted.h"
+
+#ifdef HAVE_LIBBFD_SUPPORT
+/* dso__load() then opens each file with libbfd too, which need not be thread-safe. */
+#define MAX_THREADS 1
+#else
+/* Each holds files open, and one that cannot be opened would pass for missing. */
+#define MAX_THREADS 8
+#endif
 
 /* The addresses that are needed of one dso. */
 struct want {
@@ -75,9 +86,11 @@ static int load(struct want *want)
 {
 	int err = map__load_wanted(want->map, want->addrs, want->nr);
 
+#ifdef HAVE_LIBDW_SUPPORT
 	/* A lookup opens the debug information, and indexes the unit that it hits. */
 	for (size_t i = 0; want->inlines && i < want->nr && !err; i++)
 		err = stack_inlines__find(want->inlines, want->addrs[i], NULL, 0);
+#endif
 	return err;
 }
 
@@ -111,12 +124,10 @@ static void *load_thread(void *loader)
 /* This thread is one of the @nr, and does the work of any that cannot start. */
 static int run_threads(struct loader *loader, size_t nr, struct ui_progress *progress)
 {
-	pthread_t *threads = calloc(nr, sizeof(*threads));
+	pthread_t threads[MAX_THREADS];
 	size_t started = 0;
 
-	if (!threads)
-		return -ENOMEM;
-
+	nr = min_t(size_t, min(nr, loader->nr_queued), MAX_THREADS);
 	mutex_init(&loader->lock);
 	while (started + 1 < nr && !pthread_create(&threads[started], NULL, load_thread, loader))
 		started++;
@@ -126,20 +137,13 @@ static int run_threads(struct loader *loader, size_t nr, struct ui_progress *pro
 	mutex_destroy(&loader->lock);
 
 	ui_progress__update(progress, loader->nr_loaded);
-	free(threads);
 	return loader->err;
 }
 
-static bool needs_one_thread(struct dso *dso __maybe_unused)
+/* Only a lone main thread can enter it: the way back is taken from /proc/self. */
+static bool in_other_namespace(struct dso *dso)
 {
-#ifdef HAVE_LIBBFD_SUPPORT
-	/* The loader shows it each file, and it is not thread-safe. */
-	return true;
-#else
-	/* A JIT map may be warned of, in order. setns() fails beside another thread. */
-	return is_perf_pid_map_name(dso__long_name(dso)) ||
-	       (dso__nsinfo(dso) && nsinfo__need_setns(dso__nsinfo(dso)));
-#endif
+	return dso__nsinfo(dso) && nsinfo__need_setns(dso__nsinfo(dso));
 }
 
 static int load_all(struct stack_table *wants, size_t nr_threads, struct ui_progress *progress)
@@ -153,7 +157,7 @@ static int load_all(struct stack_table *wants, size_t nr_threads, struct ui_prog
 	stack_table__for_each_id(wants, id) {
 		struct want *want = stack_table__private(wants, stack_table__entry(wants, id));
 
-		if (needs_one_thread(map__dso(want->map))) {
+		if (in_other_namespace(map__dso(want->map))) {
 			err = err ?: load(want);
 			ui_progress__update(progress, want->nr);
 		} else {
@@ -161,8 +165,7 @@ static int load_all(struct stack_table *wants, size_t nr_threads, struct ui_prog
 		}
 	}
 
-	if (!err && loader.nr_queued)
-		err = run_threads(&loader, min(nr_threads, loader.nr_queued), progress);
+	err = err ?: run_threads(&loader, nr_threads, progress);
 	free(loader.queue);
 	return err;
 }

@@ -20,8 +20,10 @@
 
 void stack_symbols__exit(struct stack_symbols *symbols)
 {
+#ifdef HAVE_LIBDW_SUPPORT
 	stack_table__for_each_id(&symbols->inlines, id)
 		stack_inlines__delete(stack_table__entry(&symbols->inlines, id)->ptr);
+#endif
 	stack_table__exit(&symbols->inlines);
 	stack_table__exit(&symbols->demangled);
 	stack_table__exit(&symbols->missing);
