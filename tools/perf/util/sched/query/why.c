@@ -135,7 +135,7 @@ static int check_scope(const struct sched_scope *scope, const struct sched_selec
 	}
 	if (!scope->wakeups || !scope->wakers) {
 		pr_err("The recording %s, so there is no path to follow.\n"
-		       "Record with 'perf sched record --waits'.\n",
+		       "Record with 'perf sched record --waits', as root.\n",
 		       scope->wakeups ? "does not say who made its wakeups" : "has no wakeups");
 		return -ENODATA;
 	}

@@ -195,8 +195,9 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 	if (!through && end->ns < tree->root.ns / 10)
 		end = tree->states.child;
 
-	fprintf(out, " took %s ms%s. Most of it, %.0f%%, ", millis(text, buf, tree->root.ns),
+	fprintf(out, " took %s ms%s. %s, %.0f%%, ", millis(text, buf, tree->root.ns),
 		why->nr_subjects > 1 ? " in all" : "",
+		(through ?: end)->ns > tree->root.ns / 2 ? "Most of it" : "The largest part",
 		percent((through ?: end)->ns, tree->root.ns));
 	if (through) {
 		fputs("was ", out);

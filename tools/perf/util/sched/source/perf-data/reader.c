@@ -541,7 +541,8 @@ static int finish(struct reader *r)
 	int err;
 
 	if (!r->nr_switches && !(r->src->scope.switches_only && r->queue.latest)) {
-		pr_err("The recording has no sched_switch events. Make one with 'perf sched record --waits'.\n");
+		pr_err("The recording has no sched_switch events. Make one with 'perf sched record --waits',\n"
+		       "and without -p or -t: those record nothing of a task that stays asleep.\n");
 		r->explained = true;
 		return -ENODATA;
 	}
