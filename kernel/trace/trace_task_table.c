@@ -301,7 +301,7 @@ static int alloc_spares(struct task_table *table, int nr, gfp_t gfp, int node)
  */
 void task_table_refill(struct task_table *table)
 {
-	WRITE_ONCE(table->until_refill, TASK_TABLE_SPARES / 2);
+	WRITE_ONCE(table->until_refill, TASK_TABLE_REFILL_AFTER);
 	if (alloc_spares(table, TASK_TABLE_SPARES, GFP_NOWAIT, NUMA_NO_NODE)) {
 		atomic_inc(&table->failed);
 		/* On PREEMPT_RT, the thread that refills would evict itself for ever. */
@@ -344,9 +344,6 @@ void task_table_set_needed(struct task_table *table, u64 horizon,
  */
 int task_table_init(struct task_table *table, int node)
 {
-	/* On PREEMPT_RT, dozens of threads start before the one that refills. */
-	int spares = system_state == SYSTEM_BOOTING ? TASK_TABLE_SPARES : TASK_TABLE_FIRST_SPARES;
-
 	seqcount_init(&table->seq);
 	INIT_LIST_HEAD(&table->lru);
 	INIT_LIST_HEAD(&table->pinned);
@@ -354,7 +351,7 @@ int task_table_init(struct task_table *table, int node)
 	table->paused_start = U64_MAX;
 	table->until_refill = 1;
 	task_table_set_size(table, 1, 1);
-	return alloc_spares(table, spares, GFP_KERNEL, node);
+	return alloc_spares(table, TASK_TABLE_FIRST_SPARES, GFP_KERNEL, node);
 }
 
 /**

@@ -54,9 +54,15 @@
 
 #define TASK_TABLE_MAX_SIZE	(1U << 22)
 #define TASK_TABLE_CACHE_SIZE	256
-#define TASK_TABLE_FIRST_SPARES	16	/* all that a CPU has until it writes */
-#define TASK_TABLE_SPARES	64	/* a refill is due when half are used */
 #define TASK_TABLE_NEEDED	4
+
+/*
+ * On PREEMPT_RT, refills run in a thread that all irq_work shares. It waits for
+ * the next tick if lazy work is queued, as at each exit, and can sleep on a lock.
+ */
+#define TASK_TABLE_SPARES	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 1024 : 64)
+#define TASK_TABLE_FIRST_SPARES	(TASK_TABLE_SPARES / 4)	/* until the CPU writes */
+#define TASK_TABLE_REFILL_AFTER	32
 
 struct task_identity {
 	pid_t			pid;

@@ -220,17 +220,17 @@ static void test_without_refill(struct kunit *test)
 	struct task_table *table = new_table(test, 1000);
 	int i;
 
-	for (i = 1; i <= 100; i++)
+	for (i = 1; i <= 300; i++)
 		note_as(test, table, i, i, "task", i);
-	KUNIT_EXPECT_EQ(test, count_named(table, 1, 101), TASK_TABLE_FIRST_SPARES);
-	KUNIT_EXPECT_EQ(test, table->dropped, 100 - TASK_TABLE_FIRST_SPARES);
+	KUNIT_EXPECT_EQ(test, count_named(table, 1, 301), TASK_TABLE_FIRST_SPARES);
+	KUNIT_EXPECT_EQ(test, table->dropped, 300 - TASK_TABLE_FIRST_SPARES);
 	EXPECT_WHO(table, 1, 1, "unknown");
 
 	/* A table with no spare still has a record to take once it is cleared. */
 	task_table_clear(table);
-	for (; i <= 200; i++)
+	for (; i <= 400; i++)
 		write_as(test, table, i, i, "task", i);
-	KUNIT_EXPECT_EQ(test, count_named(table, 101, 201), 100);
+	KUNIT_EXPECT_EQ(test, count_named(table, 301, 401), 100);
 }
 
 static void test_next(struct kunit *test)
