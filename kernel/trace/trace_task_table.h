@@ -57,12 +57,12 @@
 #define TASK_TABLE_NEEDED	4
 
 /*
- * On PREEMPT_RT, refills run in a thread that all irq_work shares. It waits for
- * the next tick if lazy work is queued, as at each exit, and can sleep on a lock.
+ * On PREEMPT_RT, refills run in a thread that all irq_work shares. Real-time tasks
+ * keep it waiting, and other work can put it off until the next tick, or on a lock.
  */
 #define TASK_TABLE_SPARES	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 1024 : 64)
 #define TASK_TABLE_FIRST_SPARES	(TASK_TABLE_SPARES / 4)	/* until the CPU writes */
-#define TASK_TABLE_REFILL_AFTER	32
+#define TASK_TABLE_REFILL_AFTER	32	/* records started */
 
 struct task_identity {
 	pid_t			pid;
