@@ -127,7 +127,8 @@ static int run_threads(struct loader *loader, size_t nr, struct ui_progress *pro
 	pthread_t threads[MAX_THREADS];
 	size_t started = 0;
 
-	nr = min_t(size_t, min(nr, loader->nr_queued), MAX_THREADS);
+	nr = min(nr, loader->nr_queued);
+	nr = min_t(size_t, nr, MAX_THREADS);
 	mutex_init(&loader->lock);
 	while (started + 1 < nr && !pthread_create(&threads[started], NULL, load_thread, loader))
 		started++;
