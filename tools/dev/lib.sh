@@ -89,6 +89,7 @@ esac
 # The kernel's makefiles must not see the variables given to ours.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 export LC_ALL=C PATH=$dev/bin:$PATH
+export LANG=C.UTF-8 # ccache finds nothing that was compiled under another
 export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$cache CCACHE_NOHASHDIR=1
 # No other build has objects for these, so it is not worth preprocessing to look for one.
 [ "$config$foreign" = default ] || export CCACHE_DEPEND=1
