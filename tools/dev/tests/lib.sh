@@ -16,7 +16,7 @@ guest() {
 
 # again VARIABLE=VALUE STAGE...: those stages on another kernel.
 again() {
-	env "$1" ONLY="${*:2}" "$dev/tests/run" | sed "/ passed, .* failed$/d; s/^\(not \)\?ok /&[$1] /"
+	env "$1" ONLY="${*:2}" "$dev/tests/run" | sed -u "/ passed, .* failed$/d; s/^\(not \)\?ok /&[$1] /"
 }
 
 # Sets $recordings to a folder of fresh ones.
