@@ -37,16 +37,25 @@ stat_of() {
 		saved_tasks
 }
 
+# failslab_range {require|reject} FUNCTION: fail only, or never, with that function on the stack.
+failslab_range() {
+	local start end
+
+	read -r start end < <(grep -A 1 " $2$" /proc/kallsyms | cut -d' ' -f1 | xargs)
+	echo "0x$start" >"/sys/kernel/debug/failslab/$1-start"
+	echo "0x$end" >"/sys/kernel/debug/failslab/$1-end"
+}
+
 # fail_refills PERCENT: of the allocations by which a history grows, and no others.
 fail_refills() {
-	local dir=/sys/kernel/debug/failslab start end
+	local dir=/sys/kernel/debug/failslab
 
 	# The injector draws random numbers. Unseeded, they take a lock that sleeps on PREEMPT_RT.
 	head -c 1 /dev/random >/dev/null
 
-	read -r start end < <(grep -A 1 ' task_table_refill$' /proc/kallsyms | cut -d' ' -f1 | xargs)
-	echo "0x$start" >$dir/require-start
-	echo "0x$end" >$dir/require-end
+	failslab_range require task_table_refill
+	# kmemleak allocates too. Each failure drains its reserve, and then it turns itself off.
+	[ ! -e /sys/kernel/debug/kmemleak ] || failslab_range reject kmemleak_alloc
 	echo 0 >$dir/verbose
 	echo -1 >$dir/times
 	echo "$1" >$dir/probability
