@@ -71,7 +71,10 @@ dd if=table of=stripped bs=1 skip=101 seek=$((0x$at + 100)) conv=notrunc 2> /dev
 check "Damaged CFI" survives
 check "It shows" test "$(grep -c ';main;plain;middle;touch' out)" = 0
 
-rm stripped.debug stripped
+mv stripped.debug stripped
+check "Only the debug file" survives
+
+rm stripped
 check "Missing binary" survives
 check "Its name" grep -x "  $(pwd -P)/stripped" msg
 check "No guess in it" test "$(grep -c '^stripped;.*\[unknown\];\[unknown\];\[unknown\]' out)" = 0
