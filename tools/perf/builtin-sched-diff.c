@@ -29,8 +29,7 @@ static int read_side(struct sched_summary *sum, const char *path, const char *by
 static int write_diff(const struct sched_diff *diff, const char *output, bool json)
 {
 	struct sched_output out;
-	int err = sched_output__spare(output, &diff->sums[0]->rec.src.file) ?:
-		  sched_output__open(&out, output, &diff->sums[1]->rec.src.file);
+	int err = sched_output__open(&out, output);
 
 	if (err)
 		return err;
@@ -46,15 +45,15 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 	struct sched_summary before = {}, after = {};
 	struct sched_diff diff = { .sums = { &before, &after } };
 	const char *first = "perf.data.old", *second = "perf.data";
-	const char *output = "-", *by = "comm";
+	const char *output = NULL, *by = NULL;
 	bool json = false;
 	const struct option options[] = {
-	OPT_STRING(0, "by", &by, "comm|process|cgroup", "what to match threads by (default: comm)"),
+	OPT_ONCE(0, "by", &by, "comm|process|cgroup", "what to match threads by (default: comm)"),
 	OPT_BOOLEAN(0, "scale", &diff.scale,
 		    "scale the second recording to the length of the first, for a steady load"),
 	OPT_BOOLEAN('a', "all", &diff.all, "leave nothing out"),
 	OPT_BOOLEAN(0, "json", &json, "print JSON instead of a table"),
-	OPT_STRING('o', "output", &output, "file", "output file name"),
+	OPT_ONCE('o', "output", &output, "file", "output file name"),
 	OPT_PARENT(sched_input_options)
 	};
 	const char * const usage[] = {
@@ -66,6 +65,8 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 	argc = parse_options(argc, argv, options, usage, 0);
 	if ((argc && argc != 2) || input_name)
 		usage_with_options_msg(usage, options, "name two recordings, without -i");
+	output = output ?: "-";
+	by = by ?: "comm";
 	if (strcmp(by, "comm") && strcmp(by, "process") && strcmp(by, "cgroup"))
 		return !!sched_bad_option("by", by, "comm, process or cgroup");
 	if (argc) {
@@ -77,7 +78,8 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 	    !strcmp(output, "-"))
 		setup_pager();
 
-	err = sched_options__apply(&before.rec, force) ?:
+	err = sched_options__apply(&before.rec, force, output) ?:
+	      sched_output__spare(output, first) ?: sched_output__spare(output, second) ?:
 	      read_side(&before, first, by, before.rec.src.force) ?:
 	      read_side(&after, second, by, before.rec.src.force) ?:
 	      sched_diff__compare(&diff) ?: write_diff(&diff, output, json);

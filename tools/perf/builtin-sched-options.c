@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that say what to read, for the subcommands built on util/sched. */
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <subcmd/parse-options.h>
 #include "ui/progress.h"
 #include "util/debug.h"
 #include "util/sched/model/recording.h"
 #include "util/sched/query/select.h"
+#include "util/sched/view/output.h"
+#include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/util.h"
 #include "builtin-sched.h"
@@ -25,20 +29,45 @@ static int set_input(const struct option *opt __maybe_unused, const char *name, 
 	return 0;
 }
 
+int sched_option__once(const struct option *opt, const char *value, int unset)
+{
+	const char **kept = opt->value;
+
+	if (!unset && *kept && strcmp(*kept, value)) {
+		pr_err("--%s was given twice, as '%s' and as '%s'.\n", opt->long_name, *kept, value);
+		exit(129);
+	}
+	*kept = unset ? NULL : value;
+	return 0;
+}
+
+/* A list that is given twice has the members of both. */
+static int add_to_list(const struct option *opt, const char *value, int unset)
+{
+	const char **list = opt->value, *old = *list;
+	char *new = NULL;
+
+	if (!unset && asprintf(&new, "%s%s%s", old ?: "", old ? "," : "", value) < 0)
+		return -1;
+	free((char *)old);
+	*list = new;
+	return 0;
+}
+
 const struct option sched_thread_options[] = {
 	OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-	OPT_STRING('p', "pid", &sched_selection.pids, "pid[,pid...]",
-		   "only these processes; ns:PID is an id in the recorder's pid namespace"),
-	OPT_STRING('t', "tid", &sched_selection.tids, "tid[,tid...]",
-		   "only these threads"),
-	OPT_STRING('c', "comms", &sched_selection.comms, "comm[,comm...]",
-		   "only threads that had a name like one of these, such as 'worker*'"),
-	OPT_STRING('C', "cpu", &sched_selection.cpus, "cpus",
-		   "only time on, waiting for, or after leaving these CPUs"),
-	OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file",
-		   "vmlinux pathname"),
-	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file",
-		   "kallsyms pathname"),
+	OPT_CALLBACK('p', "pid", &sched_selection.pids, "pid[,pid...]",
+		     "only these processes; ns:PID is an id in the recorder's pid namespace",
+		     add_to_list),
+	OPT_CALLBACK('t', "tid", &sched_selection.tids, "tid[,tid...]",
+		     "only these threads", add_to_list),
+	OPT_CALLBACK('c', "comms", &sched_selection.comms, "comm[,comm...]",
+		     "only threads that had a name like one of these, such as 'worker*'",
+		     add_to_list),
+	OPT_CALLBACK('C', "cpu", &sched_selection.cpus, "cpus",
+		     "only time on, waiting for, or after leaving these CPUs", add_to_list),
+	OPT_ONCE('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
+	OPT_ONCE(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
 	OPT_CALLBACK(0, "symfs", NULL, "directory",
 		     "look for files with symbols relative to this directory",
 		     symbol__config_symfs),
@@ -48,13 +77,29 @@ const struct option sched_thread_options[] = {
 const struct option sched_input_options[] = {
 	OPT_CALLBACK('i', "input", NULL, "file", "input file name", set_input),
 	OPT_BOOLEAN('f', "force", &force_input, "don't complain, do it"),
-	OPT_STRING(0, "time", &sched_selection.time, "start,stop",
-		   "only this span: in seconds, +seconds from the start, -seconds from the end, or N%"
+	OPT_ONCE(0, "time", &sched_selection.time, "start,stop",
+		 "only this span: in seconds, +seconds from the start, -seconds from the end, or N%"
 	),
 	OPT_PARENT(sched_thread_options)
 };
 
-int sched_options__apply(struct sched_recording *rec, bool force)
+static int spare_inputs(const char *output)
+{
+	bool piped = !input_name || !strcmp(input_name, "-");
+	int err = sched_output__check(output) ?:
+		  sched_output__spare(output, piped ? "/dev/stdin" : input_name) ?:
+		  sched_output__spare(output, symbol_conf.kallsyms_name) ?:
+		  sched_output__spare(output, symbol_conf.vmlinux_name);
+	struct str_node *file;
+
+	if (sched_selection.files) {
+		strlist__for_each_entry(file, sched_selection.files)
+			err = err ?: sched_output__spare(output, file->s);
+	}
+	return err;
+}
+
+int sched_options__apply(struct sched_recording *rec, bool force, const char *output)
 {
 	if (other_input) {
 		pr_err("Both %s and %s were given with -i, but only one can be read.\n",
@@ -65,5 +110,6 @@ int sched_options__apply(struct sched_recording *rec, bool force)
 	stdio_progress__init();
 	rec->src.path = input_name;
 	rec->src.force = force || force_input;
-	return symbol__validate_sym_arguments() ?: sched_selection__parse(&sched_selection);
+	return symbol__validate_sym_arguments() ?: sched_selection__parse(&sched_selection) ?:
+	       spare_inputs(output);
 }

@@ -55,15 +55,15 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 	unsigned long rows = 0;
 	bool paths = false;
 	const struct option options[] = {
-	OPT_STRING('o', "output", &output, "file",
-		   "output file name, ending in .svg or .json (default: timeline.svg)"),
-	OPT_STRING(0, "format", &format, "svg|json", "output format, whatever the file's name"),
-	OPT_STRING(0, "rows", &max_rows, "n",
-		   "most threads to draw in an SVG (default: 100, and 500 short-lived ones)"),
+	OPT_ONCE('o', "output", &output, "file",
+		 "output file name, ending in .svg or .json (default: timeline.svg)"),
+	OPT_ONCE(0, "format", &format, "svg|json", "output format, whatever the file's name"),
+	OPT_ONCE(0, "rows", &max_rows, "n",
+		 "most threads to draw in an SVG (default: 100, and 500 short-lived ones)"),
 	OPT_BOOLEAN(0, "why", &paths, "draw the path that 'perf sched why' finds"),
 	OPT_BOOLEAN(0, "critical", &why.critical, "with --why: what set the finishing time"),
 	OPT_BOOLEAN(0, "longest", &why.longest, "with --why: only each thread's longest wait"),
-	OPT_STRING('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
+	OPT_ONCE('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "leave nothing out, not even idle kernel threads"),
 	OPT_PARENT(sched_input_options)
 	};
@@ -89,6 +89,8 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		pr_err("Unknown format: name a .svg or .json file, or use --format svg or --format json.\n");
 		return 1;
 	}
+	if (max_rows && json)
+		usage_with_options_msg(usage, options, "--rows is for an SVG; JSON has every thread");
 	if (max_rows)
 		rows = strtoul(max_rows, &end, 10);
 	if (max_rows && (*end || !rows || rows > SCHED_SVG_MAX_ROWS)) {
@@ -100,9 +102,9 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		output = json ? "timeline.json" : "timeline.svg";
 
 	live_input__setup(input_name);
-	err = sched_options__apply(&sum->rec, force) ?:
+	err = sched_options__apply(&sum->rec, force, output) ?:
 	      read_timeline(&timeline, sum, paths ? &why : NULL) ?:
-	      sched_output__open(&out, output, &sum->rec.src.file);
+	      sched_output__open(&out, output);
 	if (!err) {
 		err = json ? sched_timeline__json(&timeline, out.file) :
 			     sched_timeline__svg(&timeline, out.file, rows);

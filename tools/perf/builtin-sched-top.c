@@ -326,13 +326,13 @@ int cmd_sched_top(int argc, const char **argv)
 		.screen	= isatty(STDOUT_FILENO),
 	};
 	struct sched_summary *sum = &top.sum;
-	const char *delay = "1";
+	const char *delay = NULL;
 	const struct option options[] = {
-	OPT_STRING('d', "delay", &delay, "seconds", "time between tables (default: 1)"),
+	OPT_ONCE('d', "delay", &delay, "seconds", "time between tables (default: 1)"),
 	OPT_UINTEGER('n', "iterations", &top.iterations, "stop after this many tables"),
-	OPT_STRING(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
-		   "one row for each of these (default: thread, or comm if they are many)"),
-	OPT_STRING('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
+	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
+		 "one row for each of these (default: thread, or comm if they are many)"),
+	OPT_ONCE('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "also show idle kernel threads, and perf itself"),
 	OPT_STRING('m', "mmap-pages", &top.pages, "pages",
 		   "size of each CPU's buffer (default: 1024)"),
@@ -347,8 +347,8 @@ int cmd_sched_top(int argc, const char **argv)
 	if (parse_options(argc, argv, options, usage, 0))
 		usage_with_options(usage, options);
 
-	err = parse_delay(delay, &sum->rec.period) ?: sched_options__apply(&sum->rec, false) ?:
-	      sched_summary__begin(sum);
+	err = parse_delay(delay ?: "1", &sum->rec.period) ?:
+	      sched_options__apply(&sum->rec, false, "-") ?: sched_summary__begin(sum);
 	if (!err && !perf_event_paranoid_check(-1)) {
 		pr_err("'perf sched top' needs the scheduler's tracepoints. Run it as root.\n");
 		err = -EACCES;

@@ -18,19 +18,19 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	struct sched_folded stacks = {};
 	struct sched_locks locks = {};
 	bool json = false, folded = false, wakers = false, by_lock = false;
-	const char *output = "-";
+	const char *output = NULL;
 	const struct option options[] = {
 	OPT_BOOLEAN(0, "json", &json, "print JSON instead of a table"),
 	OPT_BOOLEAN(0, "folded", &folded, "print off-CPU stacks, for a flame graph"),
 	OPT_BOOLEAN(0, "wakers", &wakers, "with --folded, put each waker's stack on top"),
 	OPT_BOOLEAN(0, "locks", &by_lock, "list the contended futexes and kernel locks"),
-	OPT_STRING('o', "output", &output, "file", "output file name"),
-	OPT_STRING(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
-		   "one row for each of these (default: thread, or comm if they are many)"),
-	OPT_STRING(0, "top", &sum->opts.top, "n", "list the n longest single waits"),
-	OPT_STRING(0, "min", &sum->opts.min, "time",
-		   "list the single waits of at least this time, such as 500us or 20ms"),
-	OPT_STRING('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
+	OPT_ONCE('o', "output", &output, "file", "output file name"),
+	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
+		 "one row for each of these (default: thread, or comm if they are many)"),
+	OPT_ONCE(0, "top", &sum->opts.top, "n", "list the n longest single waits"),
+	OPT_ONCE(0, "min", &sum->opts.min, "time",
+		 "list the single waits of at least this time, such as 500us or 20ms"),
+	OPT_ONCE('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "leave nothing out, not even idle kernel threads"),
 	OPT_PARENT(sched_input_options)
 	};
@@ -53,7 +53,14 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	if (by_lock && !json && (sum->opts.by || sum->opts.top || sum->opts.min))
 		usage_with_options_msg(usage, options,
 				       "the table of --locks takes no --by, --top or --min");
+	if (sum->opts.sort && !json &&
+	    (folded || by_lock || (!sum->opts.by && (sum->opts.top || sum->opts.min))))
+		usage_with_options_msg(usage, options,
+				       "--sort is for the table of threads, which %s replaces",
+				       folded ? "--folded" : by_lock ? "--locks" :
+				       sum->opts.top ? "--top" : "--min");
 
+	output = output ?: "-";
 	sum->opts.table = !json && !folded;
 	if (folded)
 		sched_folded__init(&stacks, sum, wakers);
@@ -62,11 +69,11 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	if (!live_input__setup(input_name) && !folded && !json && !strcmp(output, "-"))
 		setup_pager();
 
-	err = sched_options__apply(&sum->rec, force) ?: sched_summary__read(sum);
+	err = sched_options__apply(&sum->rec, force, output) ?: sched_summary__read(sum);
 	if (!err && by_lock)
 		err = sched_locks__finish(&locks, sum);
 	if (!err)
-		err = sched_output__open(&out, output, &sum->rec.src.file);
+		err = sched_output__open(&out, output);
 	if (!err) {
 		if (folded) {
 			err = sched_folded__write(&stacks, sum, out.file);

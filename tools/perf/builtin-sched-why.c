@@ -28,7 +28,7 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 		.arg		= &why.store,
 	};
 	bool json = false, folded = false, all = false;
-	const char *output = "-";
+	const char *output = NULL;
 	const struct option options[] = {
 	OPT_BOOLEAN(0, "critical", &why.critical,
 		    "what set the finishing time (default if no thread is selected)"),
@@ -36,7 +36,7 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 	OPT_BOOLEAN('a', "all", &all, "do not cut the tree to a screen"),
 	OPT_BOOLEAN(0, "json", &json, "print the path as JSON instead of a tree"),
 	OPT_BOOLEAN(0, "folded", &folded, "print the chains of wakers, for a flame graph"),
-	OPT_STRING('o', "output", &output, "file", "output file name"),
+	OPT_ONCE('o', "output", &output, "file", "output file name"),
 	OPT_PARENT(sched_input_options)
 	};
 	const char * const usage[] = {
@@ -51,10 +51,11 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 	if (json && folded)
 		usage_with_options_msg(usage, options, "--json and --folded exclude each other");
 
+	output = output ?: "-";
 	live_input__setup(input_name);
-	err = sched_options__apply(&rec, force) ?: sched_recording__read(&rec) ?:
+	err = sched_options__apply(&rec, force, output) ?: sched_recording__read(&rec) ?:
 	      sched_why__ask(&why, &rec, &sched_selection) ?:
-	      sched_output__open(&out, output, &rec.src.file);
+	      sched_output__open(&out, output);
 	if (!err) {
 		hint_selection(&why);
 		if (folded)

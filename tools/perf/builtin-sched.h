@@ -21,7 +21,14 @@ extern const struct option sched_thread_options[];
 extern const struct option sched_input_options[];
 extern struct sched_selection sched_selection;
 
-/* After parse_options(): check those options, and tell @rec what to read. Explains failures. */
-int sched_options__apply(struct sched_recording *rec, bool force);
+/* As OPT_STRING(), for a value that starts as NULL; but a second, other value is refused. */
+#define OPT_ONCE(s, l, v, a, h) OPT_CALLBACK(s, l, v, a, h, sched_option__once)
+int sched_option__once(const struct option *opt, const char *value, int unset);
+
+/*
+ * After parse_options(): check those options, tell @rec what to read, and make sure
+ * that writing to @output would destroy nothing. Explains failures.
+ */
+int sched_options__apply(struct sched_recording *rec, bool force, const char *output);
 
 #endif /* __PERF_BUILTIN_SCHED_H */

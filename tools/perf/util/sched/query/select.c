@@ -116,8 +116,9 @@ static int parse_comms(struct sched_selection *sel)
 	if (!s)
 		return 0;
 	sel->patterns = strlist__new(NULL, NULL);
+	sel->files = strlist__new(NULL, NULL);
 	pattern = malloc(strlen(s) + 1);
-	if (!sel->patterns || !pattern) {
+	if (!sel->patterns || !sel->files || !pattern) {
 		free(pattern);
 		return -ENOMEM;
 	}
@@ -133,6 +134,8 @@ static int parse_comms(struct sched_selection *sel)
 			err = strlist__add(sel->patterns, pattern) == -ENOMEM ? -ENOMEM : 0;
 		else if (strlist__load(sel->patterns, pattern + strlen(FILE_PREFIX)))
 			err = sched_bad_option("comms", pattern, "a file of distinct names");
+		else
+			err = strlist__add(sel->files, pattern + strlen(FILE_PREFIX));
 	} while (!err && *s++);
 
 	free(pattern);
@@ -247,6 +250,7 @@ void sched_selection__exit(struct sched_selection *sel)
 	intlist__delete(sel->pid_list);
 	intlist__delete(sel->tid_list);
 	strlist__delete(sel->patterns);
+	strlist__delete(sel->files);
 	bitmap_free(sel->cpu_bits);
 }
 

@@ -31,6 +31,7 @@ struct sched_selection {
 	const char *comms;
 	const char *cpus;
 	const char *time;
+	struct strlist *files;		/* those that parsing @comms has read, or NULL */
 
 	/* private: */
 	struct intlist *pid_list;	/* an id inside a pid namespace is negated */

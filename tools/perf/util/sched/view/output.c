@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Write results: files that appear whole or not at all, and names as mere text. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <linux/kernel.h>
@@ -12,6 +14,9 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "output.h"
+
+/* A systrace page has its trace after some megabytes of viewer. */
+#define MAX_SEARCH	(32 << 20)
 
 static const char *unfinished;
 
@@ -50,13 +55,26 @@ static int make_unfinished(char *template)
 	return fd;
 }
 
+/* A file keeps its owner, and a new one is that of whoever ran sudo. */
+static int set_owner(int fd, const struct stat *old)
+{
+	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
+
+	if (old && old->st_uid != geteuid())
+		return fchown(fd, old->st_uid, old->st_gid);
+
+	/* Some file systems have no owners to set. */
+	if (!old && !geteuid() && uid && gid && fchown(fd, atol(uid), atol(gid)))
+		pr_debug("Cannot give the output to its user: %m\n");
+	return 0;
+}
+
+/* Only its owner may read it, as with the recording. */
 static FILE *open_temp(struct sched_output *out, const struct stat *old)
 {
-	mode_t mask = umask(0);
 	FILE *file;
 	int fd;
 
-	umask(mask);
 	if (old && access(out->name, W_OK))
 		return NULL;
 
@@ -73,9 +91,7 @@ static FILE *open_temp(struct sched_output *out, const struct stat *old)
 		return NULL;
 	}
 
-	/* Some file systems have no modes to set. */
-	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
-	file = fdopen(fd, "w");
+	file = set_owner(fd, old) ? NULL : fdopen(fd, "w");
 	if (!file)
 		close(fd);
 	return file;
@@ -86,19 +102,50 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Fail, and say so, if the output @name is the file @input. */
-int sched_output__spare(const char *name, const struct stat *input)
+/* No report is binary, or has the lines of a trace or of kallsyms. */
+static bool is_report(const char *name, size_t size)
 {
-	struct stat st;
+	static const char * const signs[] = { "# tracer: ", " sched_switch: ", " T _stext" };
+	int fd = open(name, O_RDONLY | O_CLOEXEC);
+	char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	bool report = text != MAP_FAILED && !memchr(text, '\0', size);
 
-	if (!strcmp(name, "-") || stat(name, &st) || !is_same_file(&st, input))
+	for (size_t i = 0; report && i < ARRAY_SIZE(signs); i++)
+		report = !memmem(text, size, signs[i], strlen(signs[i]));
+	if (text != MAP_FAILED)
+		munmap(text, size);
+	if (fd >= 0)
+		close(fd);
+	return report;
+}
+
+/* Fail, and say so, if the output @name is the file @input, which may be NULL. */
+int sched_output__spare(const char *name, const char *input)
+{
+	struct stat st, other;
+
+	if (!input || !strcmp(name, "-") || stat(name, &st) || !S_ISREG(st.st_mode) ||
+	    stat(input, &other) || !is_same_file(&st, &other))
 		return 0;
-	pr_err("Refusing to overwrite the recording, %s.\n", name);
+	pr_err("Refusing to overwrite %s, which is an input.\n", name);
 	return -EINVAL;
 }
 
-/* Open @name, or standard output for "-". It must not be the file @input. */
-int sched_output__open(struct sched_output *out, const char *name, const struct stat *input)
+/* Likewise if it holds what cannot be made again. */
+int sched_output__check(const char *name)
+{
+	struct stat st;
+
+	if (!strcmp(name, "-") || stat(name, &st) || !S_ISREG(st.st_mode) || !st.st_size ||
+	    is_report(name, min_t(u64, st.st_size, MAX_SEARCH)))
+		return 0;
+	pr_err("Refusing to overwrite the recording, trace or other data in %s. To read it, use -i.\n",
+	       name);
+	return -EINVAL;
+}
+
+/* Open @name, or standard output for "-". */
+int sched_output__open(struct sched_output *out, const char *name)
 {
 	struct stat st, other;
 	bool exists = !stat(name, &st);
@@ -114,7 +161,8 @@ int sched_output__open(struct sched_output *out, const char *name, const struct 
 		return 0;
 	}
 
-	if (sched_output__spare(name, input))
+	/* A recorder at the other end of the pipe may have written it by now. */
+	if (sched_output__check(name))
 		return -EINVAL;
 
 	if (exists && !fstat(STDOUT_FILENO, &other) && is_same_file(&st, &other))

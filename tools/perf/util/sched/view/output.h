@@ -7,8 +7,6 @@
 #include <linux/time64.h>
 #include <linux/types.h>
 
-struct stat;
-
 /* The columns that text for people is made to fit. */
 #define SCHED_TEXT_WIDTH 100
 
@@ -23,8 +21,9 @@ struct sched_output {
 	char *temp;
 };
 
-int sched_output__spare(const char *name, const struct stat *input);
-int sched_output__open(struct sched_output *out, const char *name, const struct stat *input);
+int sched_output__spare(const char *name, const char *input);
+int sched_output__check(const char *name);
+int sched_output__open(struct sched_output *out, const char *name);
 int sched_output__close(struct sched_output *out, int err);
 
 enum sched_syntax {
