@@ -55,7 +55,7 @@ record_ping_pong() {
 
 # make_up OPTION...: the same files, in this folder, from sched-gen.
 make_up() {
-	[ -x sched-gen ] || cc -O2 -o sched-gen "$tools/sched-gen.c"
+	[ -x sched-gen ] || cc -O2 -o sched-gen "$tools"/{sched-gen,perf-file}.c
 	./sched-gen "$@" perf.data >/dev/null
 	mv perf.data.kallsyms kallsyms
 }

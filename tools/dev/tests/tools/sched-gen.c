@@ -17,29 +17,16 @@
  * were running, runnable and blocked.
  */
 #include <err.h>
-#include <linux/perf_event.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include "perf-file.h"
 
-typedef uint16_t u16;
-typedef uint32_t u32;
-typedef uint64_t u64;
-
-#define TEXT		0xffffffff81000000ULL
 #define START		1000000000000ULL
-#define FINISHED_ROUND	68
 #define NR_PATHS	64		/* distinct outer parts of a chain */
 
-enum { SWITCH, WAKING, RUNTIME, WAKEUP_NEW, NR_EVENTS };
+enum { SWITCH, WAKING, RUNTIME, WAKEUP_NEW };
 enum { RUNNING, RUNNABLE, BLOCKED };
-
-struct buffer {
-	char *data;
-	size_t len, size;
-};
 
 struct thread {
 	int state;
@@ -67,58 +54,7 @@ static int crowd, storm;
 static struct thread *threads;
 static struct cpu *cpus;
 static u64 now = START, nr_samples, totals[3];
-static FILE *out;
-
-static void add(struct buffer *b, const void *data, size_t len)
-{
-	if (b->len + len > b->size) {
-		b->size = 2 * (b->len + len);
-		b->data = realloc(b->data, b->size);
-		if (!b->data)
-			err(1, "realloc");
-	}
-	memcpy(b->data + b->len, data, len);
-	b->len += len;
-}
-
-#define ADD(b, type, ...) do {			\
-	type values[] = { __VA_ARGS__ };	\
-						\
-	add(b, values, sizeof(values));		\
-} while (0)
-
-static void add_zeros(struct buffer *b, size_t len)
-{
-	while (len--)
-		add(b, "", 1);
-}
-
-static void flush(struct buffer *b)
-{
-	if (b->len && !fwrite(b->data, b->len, 1, out))
-		err(1, "write");
-	b->len = 0;
-}
-
-static size_t begin_record(struct buffer *b, u32 type, u16 misc)
-{
-	ADD(b, struct perf_event_header, { type, misc, 0 });
-	return b->len - sizeof(struct perf_event_header);
-}
-
-static void end_record(struct buffer *b, size_t start)
-{
-	if (b->len - start > UINT16_MAX)
-		errx(1, "a record cannot hold that much");
-	((struct perf_event_header *)(b->data + start))->size = b->len - start;
-}
-
-/* perf's made-up records have zeros for the tid, time, CPU and id that end them. */
-static void end_sideband(struct buffer *b, size_t start)
-{
-	add_zeros(b, 4 * sizeof(u64));
-	end_record(b, start);
-}
+static struct perf_file file;
 
 static u32 tid_of(const struct thread *t)
 {
@@ -139,32 +75,27 @@ static void add_comm(struct buffer *b, const struct thread *t)
 	add(b, comm, sizeof(comm));
 }
 
-static u64 address(int symbol)
+static struct origin origin_of(int cpu)
 {
-	return TEXT + symbol * 0x100 + 0x10;
+	return (struct origin){ now, cpu, pid_of(cpus[cpu].curr), tid_of(cpus[cpu].curr) };
 }
 
 /* A sample, from the tracepoint's own fields in @fields. */
 static void add_sample(int cpu, int event, int cause, struct buffer *fields)
 {
 	struct buffer *b = &cpus[cpu].events;
-	size_t start = begin_record(b, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
-	const struct thread *curr = cpus[cpu].curr;
-	int path = random() % NR_PATHS, top = 1 + (event == WAKEUP_NEW ? WAKING : event);
+	int path = random() % NR_PATHS;
+	u64 top = kernel_address(1 + (event == WAKEUP_NEW ? WAKING : event));
+	struct origin at = origin_of(cpu);
+	size_t start = begin_sample(b, event, &at, top);
 
-	ADD(b, u64, event * nr_cpus + cpu + 1, address(top));
-	ADD(b, u32, pid_of(curr), tid_of(curr));
-	ADD(b, u64, now, cpu, 1);
+	ADD(b, u64, 1);		/* the period */
 	if (depth) {
-		ADD(b, u64, depth + 1, PERF_CONTEXT_KERNEL, address(top), address(cause));
+		ADD(b, u64, depth + 1, PERF_CONTEXT_KERNEL, top, kernel_address(cause));
 		for (int i = 2; i < depth; i++)
-			ADD(b, u64, address(NR_SYMBOLS + (path + i) % NR_PATHS));
+			ADD(b, u64, kernel_address(NR_SYMBOLS + (path + i) % NR_PATHS));
 	}
-
-	add_zeros(fields, -(fields->len + 4) % 8);
-	ADD(b, u32, 8 + fields->len, event + 1, tid_of(curr));
-	add(b, fields->data, fields->len);
-	fields->len = 0;
+	add_raw(b, event, 0, at.tid, fields);
 	end_record(b, start);
 	nr_samples++;
 }
@@ -174,13 +105,11 @@ static void add_task(int cpu, u32 type, const struct thread *t)
 {
 	struct buffer *b = &cpus[cpu].events;
 	size_t start = begin_record(b, type, 0);
-	u32 curr = tid_of(cpus[cpu].curr);
+	struct origin at = origin_of(cpu);
 
-	ADD(b, u32, tid_of(t), curr, tid_of(t), curr);
+	ADD(b, u32, tid_of(t), at.tid, tid_of(t), at.tid);
 	ADD(b, u64, now);
-	ADD(b, u32, curr, curr);
-	ADD(b, u64, now, cpu, cpu + 1);
-	end_record(b, start);
+	end_sideband(b, start, &at);
 }
 
 static void set_state(struct thread *t, int state)
@@ -255,11 +184,9 @@ static void switch_to_next(int cpu, struct buffer *fields)
 
 static void end_round(void)
 {
-	struct perf_event_header round = { FINISHED_ROUND, 0, sizeof(round) };
-
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		flush(&cpus[cpu].events);
-	fwrite(&round, sizeof(round), 1, out);
+		perf_file__write(&file, &cpus[cpu].events);
+	perf_file__end_round(&file);
 }
 
 /* Threads are woken in turn, on a random CPU, so that each has its share. */
@@ -298,132 +225,61 @@ static void simulate(u64 nr_events)
 	free(fields.data);
 }
 
-static void add_tasks(struct buffer *b)
+static void write_tasks(void)
 {
-	size_t start = begin_record(b, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);
+	struct buffer b = {};
 
-	ADD(b, u32, -1, 0);
-	ADD(b, u64, TEXT, 0x100000, TEXT);
-	add(b, "[kernel.kallsyms]_text\0", 24);
-	end_sideband(b, start);
-
+	add_kernel_map(&b);
 	for (struct thread *t = threads; t < threads + nr_threads; t++) {
-		start = begin_record(b, PERF_RECORD_COMM, 0);
-		ADD(b, u32, pid_of(t), tid_of(t));
-		add_comm(b, t);
-		end_sideband(b, start);
+		size_t start = begin_record(&b, PERF_RECORD_COMM, 0);
+
+		ADD(&b, u32, pid_of(t), tid_of(t));
+		add_comm(&b, t);
+		end_sideband(&b, start, NULL);
 	}
+	perf_file__write(&file, &b);
+	free(b.data);
 }
 
-static void add_text(struct buffer *b, const char *text)
+static void set_tracepoint(int event, const char *name, const char *fields)
 {
-	ADD(b, u64, strlen(text));
-	add(b, text, strlen(text));
+	file.tracepoints[event] = (struct tracepoint){
+		"sched", name, fields, event == SWITCH ? SWITCH_PRINT : PID_PRINT,
+		.attr.sample_type = PERF_SAMPLE_PERIOD | (depth ? PERF_SAMPLE_CALLCHAIN : 0),
+	};
 }
 
-#define FIELD_TEXT(decl, offset, size) \
-	"\tfield:" decl ";\toffset:" offset ";\tsize:" size ";\tsigned:0;\n"
-#define FIELD(decl, offset, size) FIELD_TEXT(decl, #offset, #size)
-#define FORMAT(name, id) \
-	"name: " name "\nID: " #id "\nformat:\n" \
-	FIELD("unsigned short common_type", 0, 2) FIELD("unsigned char common_flags", 2, 1) \
-	FIELD("unsigned char common_preempt_count", 3, 1) FIELD("int common_pid", 4, 4) "\n"
-
-static void add_wakeup_format(struct buffer *b, const char *head)
+static void set_tracepoints(void)
 {
 	long comm_size = name_len ? name_len / 4 * 4 + 4 : 16;
-	char text[1024];
+	static char wakeup[1024];
 
-	snprintf(text, sizeof(text), "%s"
+	snprintf(wakeup, sizeof(wakeup),
 		 FIELD_TEXT("char comm[%ld]", "8", "%ld") FIELD_TEXT("pid_t pid", "%ld", "4")
-		 FIELD_TEXT("int prio", "%ld", "4") FIELD_TEXT("int target_cpu", "%ld", "4")
-		 "\nprint fmt: \"pid=%%d\", REC->pid\n",
-		 head, comm_size, comm_size, 8 + comm_size, 12 + comm_size, 16 + comm_size);
-	add_text(b, text);
+		 FIELD_TEXT("int prio", "%ld", "4") FIELD_TEXT("int target_cpu", "%ld", "4"),
+		 comm_size, comm_size, 8 + comm_size, 12 + comm_size, 16 + comm_size);
+
+	set_tracepoint(SWITCH, "sched_switch", SWITCH_FIELDS);
+	set_tracepoint(WAKING, "sched_waking", wakeup);
+	set_tracepoint(RUNTIME, "sched_stat_runtime", RUNTIME_FIELDS);
+	set_tracepoint(WAKEUP_NEW, "sched_wakeup_new", wakeup);
 }
 
-static void add_tracing_data(struct buffer *b)
+static void write_kallsyms(void)
 {
-	add(b, "\027\010\104tracing0.6", 14);
-	ADD(b, char, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__, 8);
-	ADD(b, u32, 4096);
-	add(b, "header_page", 12);
-	add_text(b, FIELD(" u64 timestamp", 0, 8) FIELD(" local_t commit", 8, 8)
-		 FIELD(" int overwrite", 8, 1) FIELD(" char data", 16, 4080));
-	add(b, "header_event", 13);
-	add_text(b, "");
-	ADD(b, u32, 0, 1);
-	add(b, "sched", 6);
-	ADD(b, u32, NR_EVENTS);
+	const char *names[NR_SYMBOLS + NR_PATHS + 1];
+	char outer[ARRAY_SIZE(names)][16];
 
-	add_text(b, FORMAT("sched_switch", 1)
-		 FIELD("char prev_comm[16]", 8, 16) FIELD("pid_t prev_pid", 24, 4)
-		 FIELD("int prev_prio", 28, 4) FIELD("long prev_state", 32, 8)
-		 FIELD("char next_comm[16]", 40, 16) FIELD("pid_t next_pid", 56, 4)
-		 FIELD("int next_prio", 60, 4)
-		 "\nprint fmt: \"prev_state=%s\", REC->prev_state ? __print_flags(REC->prev_state, \"|\", { 1, \"S\" }, { 2, \"D\" }, { 4, \"T\" }, { 8, \"t\" }, { 16, \"X\" }) : \"R\"\n");
-	add_wakeup_format(b, FORMAT("sched_waking", 2));
-	add_text(b, FORMAT("sched_stat_runtime", 3)
-		 FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4) FIELD("u64 runtime", 32, 8)
-		 "\nprint fmt: \"pid=%d\", REC->pid\n");
-	add_wakeup_format(b, FORMAT("sched_wakeup_new", 4));
-
-	ADD(b, u32, 0, 0);	/* no kallsyms, no printk formats */
-	ADD(b, u64, 0);		/* no saved names */
-}
-
-/* The file's header, each event's ids, and its attributes. */
-static void add_header(struct buffer *b, u64 data_size)
-{
-	u64 ids = 104, ids_size = nr_cpus * sizeof(u64), attrs = ids + NR_EVENTS * ids_size;
-	u64 attr_size = PERF_ATTR_SIZE_VER5 + 2 * sizeof(u64);
-
-	add(b, "PERFILE2", 8);
-	ADD(b, u64, ids, attr_size, attrs, NR_EVENTS * attr_size,
-	    attrs + NR_EVENTS * attr_size, data_size, 0, 0);
-	ADD(b, u64, 1 << 1 | 1 << 7, 0, 0, 0);	/* features: tracing data, number of CPUs */
-
-	for (long id = 1; id <= NR_EVENTS * nr_cpus; id++)
-		ADD(b, u64, id);
-
-	for (int event = 0; event < NR_EVENTS; event++) {
-		struct perf_event_attr attr = {
-			.type = PERF_TYPE_TRACEPOINT,
-			.size = PERF_ATTR_SIZE_VER5,
-			.config = event + 1,
-			.sample_period = 1,
-			.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-				       PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
-				       PERF_SAMPLE_RAW | (depth ? PERF_SAMPLE_CALLCHAIN : 0),
-			.sample_id_all = 1,
-		};
-
-		add(b, &attr, PERF_ATTR_SIZE_VER5);
-		ADD(b, u64, ids + event * ids_size, ids_size);
+	for (int i = 0; i < (int)ARRAY_SIZE(names); i++) {
+		snprintf(outer[i], sizeof(outer[i]), "outer_%d", i);
+		names[i] = i < NR_SYMBOLS ? symbols[i] : outer[i];
 	}
-}
-
-static void write_kallsyms(const char *recording)
-{
-	char path[4096];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "%s.kallsyms", recording);
-	file = fopen(path, "w");
-	if (!file)
-		err(1, "%s", path);
-	for (int i = 0; i < NR_SYMBOLS; i++)
-		fprintf(file, "%llx T %s\n", TEXT + i * 0x100, symbols[i]);
-	for (int i = NR_SYMBOLS; i <= NR_SYMBOLS + NR_PATHS; i++)
-		fprintf(file, "%llx T outer_%d\n", TEXT + i * 0x100, i);
-	if (fclose(file))
-		err(1, "%s", path);
+	perf_file__kallsyms(&file, names, ARRAY_SIZE(names));
 }
 
 int main(int argc, char **argv)
 {
-	struct buffer b = {}, tracing = {};
-	long nr_events = 1000000, data, end;
+	long nr_events = 1000000;
 	int option;
 
 	while ((option = getopt(argc, argv, "e:t:c:g:f:n:w:rx")) != -1) {
@@ -446,29 +302,19 @@ int main(int argc, char **argv)
 
 	threads = calloc(nr_threads, sizeof(*threads));
 	cpus = calloc(nr_cpus, sizeof(*cpus));
-	out = fopen(argv[optind], "w");
-	if (!threads || !cpus || !out)
-		err(1, "%s", argv[optind]);
-	write_kallsyms(argv[optind]);
+	if (!threads || !cpus)
+		err(1, "calloc");
 
-	add_header(&b, 0);
-	data = b.len;
-	add_tasks(&b);
-	flush(&b);
+	file.path = argv[optind];
+	file.nr_cpus = nr_cpus;
+	file.nr_recorded = nr_cpus;
+	set_tracepoints();
+	write_kallsyms();
+
+	perf_file__open(&file);
+	write_tasks();
 	simulate(nr_events);
-	end = ftell(out);
-
-	add_tracing_data(&tracing);
-	ADD(&b, u64, end + 32, tracing.len, end + 32 + tracing.len, 8);
-	add(&b, tracing.data, tracing.len);
-	ADD(&b, u32, nr_cpus, nr_cpus);
-	flush(&b);
-
-	rewind(out);
-	add_header(&b, end - data);
-	flush(&b);
-	if (fclose(out))
-		err(1, "%s", argv[optind]);
+	perf_file__close(&file);
 
 	printf("%llu %llu %llu %llu\n", (unsigned long long)nr_samples,
 	       (unsigned long long)totals[RUNNING], (unsigned long long)totals[RUNNABLE],
