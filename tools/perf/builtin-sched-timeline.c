@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf sched timeline: each thread's states over time, to look at. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,6 +25,8 @@ static int find_paths(struct sched_timeline *timeline, struct sched_why *why)
 	struct sched_walk walk = { .segment = add_segment, .arg = timeline };
 	int err = sched_why__ask(why, &timeline->sum->rec, timeline->sum->sel);
 
+	if (err == -ESRCH)
+		pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
 	for (size_t i = 0; !err && i < why->nr_subjects; i++)
 		err = sched_why__walk(why, &why->subjects[i], &walk, NULL);
 	sched_walk__exit(&walk);

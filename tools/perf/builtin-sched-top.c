@@ -320,7 +320,7 @@ static int parse_delay(const char *text, u64 *ns)
 int cmd_sched_top(int argc, const char **argv)
 {
 	struct sched_top top = {
-		.sum	= { .sel = &sched_selection, .opts.table = true },
+		.sum	= { .sel = &sched_selection, .opts = { .table = true, .findings = true } },
 		.pages	= "1024",
 		.self	= getpid(),
 		.screen	= isatty(STDOUT_FILENO),

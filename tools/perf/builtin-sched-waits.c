@@ -5,6 +5,7 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/live-input.h"
+#include "util/sched/query/stack-filter.h"
 #include "util/sched/view/output.h"
 #include "util/sched/view/waits-folded.h"
 #include "util/sched/view/waits-locks.h"
@@ -16,7 +17,6 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 {
 	struct sched_summary summary = { .sel = &sched_selection }, *sum = &summary;
 	struct sched_folded stacks = {};
-	struct sched_locks locks = {};
 	bool json = false, folded = false, wakers = false, by_lock = false;
 	const char *output = NULL;
 	const struct option options[] = {
@@ -64,14 +64,16 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	sum->opts.table = !json && !folded;
 	if (folded)
 		sched_folded__init(&stacks, sum, wakers);
-	if (by_lock)
-		sched_locks__init(&locks, sum);
+	sum->opts.findings = !folded;
+	sum->opts.locks = by_lock;
+	if (by_lock) {
+		sched_summary__want_stacks(sum, /*wakers=*/true);
+		sum->rec.src.futex_names = true;
+	}
 	if (!live_input__setup(input_name) && !folded && !json && !strcmp(output, "-"))
 		setup_pager();
 
 	err = sched_options__apply(&sum->rec, force, output) ?: sched_summary__read(sum);
-	if (!err && by_lock)
-		err = sched_locks__finish(&locks, sum);
 	if (!err)
 		err = sched_output__open(&out, output);
 	if (!err) {
@@ -80,18 +82,17 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 		} else if (json) {
 			sched_waits__begin_json(sum, out.file);
 			if (by_lock)
-				sched_locks__json(&locks, out.file);
+				sched_locks__json(&sum->locks, out.file);
 			sched_waits__end_json(out.file);
 		} else if (by_lock) {
 			sched_waits__heading(sum, out.file);
-			sched_locks__table(&locks, sum->opts.all, out.file);
+			sched_locks__table(&sum->locks, sum->opts.all, out.file);
 		} else {
 			sched_waits__table(sum, out.file, 0);
 		}
 		err = sched_output__close(&out, err);
 	}
 
-	sched_locks__exit(&locks);
 	sched_folded__exit(&stacks);
 	sched_summary__exit(sum);
 	sched_selection__exit(&sched_selection);

@@ -13,7 +13,7 @@
  * An event. In a script it is "TIME CPU CURRENT OP TID", with the time in ms:
  *
  *   S, R, X  a switch to TID, leaving CURRENT in that state; p if preempted
- *   F        as R, and CURRENT is a real-time thread
+ *   F, G     as R, and both are real-time threads, or just TID is
  *   w, i, n  a wakeup of TID: plain, from an interrupt, or of a new thread
  *   d, r     a state dump that finds TID asleep, or in state R
  *   f, e     CURRENT forks TID, or begins to exit
@@ -44,13 +44,14 @@ static int feed(struct sched_recording *rec, const struct event *e)
 		.tid = e->tid,
 	};
 	struct sched_sleep sleep = {
-		.state = strchr("prF", e->op) ? 'R' : strchr("dO", e->op) ? 'S' : e->op,
+		.state = strchr("prFG", e->op) ? 'R' : strchr("dO", e->op) ? 'S' : e->op,
 		.preempted = e->op == 'p',
-		.realtime = e->op == 'F',
+		.rank = e->op == 'F',
+		.next_rank = e->op == 'F' || e->op == 'G',
 		.clue.cause = SCHED_CAUSE_POLL,
 	};
 
-	if (strchr("SRXDpF", e->op)) {
+	if (strchr("SRXDpFG", e->op)) {
 		ev.kind = SCHED_EV_SWITCH;
 		ev.sleep = sleep;
 	} else if (strchr("win", e->op)) {
@@ -235,7 +236,7 @@ static const struct script blame_scripts[] = {
 	  "1 0 10 c 7, 2 0 10 q 7, 2 0 10 R 5, 8 0 5 u 7, 9 0 5 R 10",
 	  "runnable 2-9 cpu=1 throttled=6 5=1", { .wakeups = true } },
 	{ "a real-time thread in a throttled cgroup",
-	  "1 0 10 c 7, 2 0 10 q 7, 2 0 10 F 5, 8 0 5 u 7, 9 0 5 R 10",
+	  "1 0 10 c 7, 2 0 10 q 7, 2 0 10 F 5, 8 0 5 u 7, 9 0 5 G 10",
 	  "runnable 2-9 cpu=7 5=7", { .wakeups = true } },
 	{ "throttled since before the recording",
 	  "1 1 10 c 7, 1 1 10 S 0, 2 0 5 w 10, 8 0 5 u 7, 9 0 5 R 10",

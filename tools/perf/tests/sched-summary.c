@@ -5,11 +5,12 @@
 #include <linux/futex.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/sched/query/lock-clues.h"
+#include "util/sched/model/lock-clues.h"
 #include "util/sched/query/summary.h"
 #include "tests.h"
 
-static const struct sched_cgroup root = { 1, "/" }, batch = { 7, "/batch" };
+static const struct sched_cgroup root = { .id = 1, .path = "/" };
+static const struct sched_cgroup batch = { .id = 7, .path = "/batch" };
 static const char a[] = "a", b[] = "b", c[] = "c", d[] = "d";
 
 #define WHO(name, group, time, id) { .comm = name, .cgroup = &group, .ns = time, .tid = id }
@@ -247,7 +248,7 @@ static bool is_pool(const char *prefix, char first)
 		groups[i].key.name = paths[i];
 		all[i] = &groups[i];
 	}
-	sched_groups__name_pools(all, SCHED_POOL_MIN);
+	sched_groups__name_pools(all, SCHED_POOL_MIN, SCHED_POOL_MIN);
 	return !sched_group__cmp(all[0], all[1]);
 }
 

@@ -7,6 +7,7 @@
 #include <internal/lib.h>
 #include <linux/hash.h>
 #include <tools/libc_compat.h>
+#include <linux/bitops.h>
 #include "table.h"
 
 struct stack_slot {
@@ -195,6 +196,36 @@ int stack_table__add_batch(struct stack_table *table, struct stack_item *items, 
 		if (!items[i].id)
 			return -ENOMEM;
 	}
+	return 0;
+}
+
+int stack_table__keep_largest(struct stack_table *table, size_t nr)
+{
+	struct stack_table kept = { .nr_private = table->nr_private };
+	size_t by_bits[65] = {};
+	int least = 64;
+
+	stack_table__for_each_id(table, id)
+		by_bits[fls64(stack_table__entry(table, id)->value)]++;
+	for (; least && by_bits[least] < nr; least--)
+		nr -= by_bits[least];
+
+	stack_table__for_each_id(table, id) {
+		struct stack_entry *entry = stack_table__entry(table, id), *copy;
+		int bits = fls64(entry->value);
+
+		if (bits < least || (bits == least && !nr))
+			continue;
+		nr -= bits == least;
+		copy = stack_table__findnew(&kept, entry->key, entry->len);
+		if (!copy) {
+			stack_table__exit(&kept);
+			return -ENOMEM;
+		}
+		memcpy(copy, entry, stack_table__entry_words(table, entry->len) * sizeof(u64));
+	}
+	stack_table__exit(table);
+	*table = kept;
 	return 0;
 }
 

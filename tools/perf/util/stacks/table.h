@@ -66,6 +66,9 @@ struct stack_item {
 /* Adds up to STACK_BATCH items, whose cache misses overlap. Returns 0 or -ENOMEM. */
 int stack_table__add_batch(struct stack_table *table, struct stack_item *items, int nr);
 
+/* Keeps the @nr with the largest sums, to within a factor of two. Their ids change. */
+int stack_table__keep_largest(struct stack_table *table, size_t nr);
+
 /* Forgets the entries, but keeps their memory for the next ones. */
 void stack_table__clear(struct stack_table *table);
 void stack_table__exit(struct stack_table *table);

@@ -146,7 +146,7 @@ void sched_cpus__reach_holes(struct sched_model *m)
 			break;
 		gap.calm = is_calm(m, gap.from);
 		sched_cpus__forget(m, &m->cpus[pos->cpu], SCHED_DOUBT_LOST);
-		sched_throttles__forget(m, gap.from);
+		sched_bandwidth__forget(m, gap.from);
 		if (sched_coverage__add_gap(m->cov, gap))
 			m->err = -ENOMEM;
 		list_del(&pos->node);
@@ -217,6 +217,9 @@ void sched_cpus__exit(struct sched_model *m)
 
 	list_for_each_entry_safe(pos, next, &m->holes, node)
 		free(pos);
-	for (int cpu = 0; cpu < m->nr_cpus; cpu++)
+	for (int cpu = 0; cpu < m->nr_cpus; cpu++) {
 		sched_holders__exit(&m->cpus[cpu].holders);
+		sched_throttles__exit(&m->cpus[cpu].throttles);
+		sched_ranks__exit(&m->cpus[cpu].ranks);
+	}
 }

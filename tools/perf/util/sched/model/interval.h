@@ -20,6 +20,7 @@
 #include <linux/types.h>
 #include "util/sched/source/event.h"
 #include "cause.h"
+#include "cgroups.h"
 #include "threads.h"
 
 enum sched_state {
@@ -43,20 +44,24 @@ enum sched_doubt {
 /* Why a runnable thread did not run. */
 enum sched_delay {
 	SCHED_DELAY_CPU,	/* others had its CPU, or nothing is known of that */
-	SCHED_DELAY_THROTTLED,	/* a CPU quota had run out */
+	SCHED_DELAY_THROTTLED,	/* a CPU quota, or its class's, had run out */
 	SCHED_DELAY_IDLE_CPU,	/* its CPU was idle, and nothing says why */
 	SCHED_NR_DELAYS
 };
 
-/**
- * struct sched_cgroup - a cgroup
- * @id: the kernel's id for it
- * @path: such as "/" or "/a/b"; NULL unless and until the recording tells
- */
-struct sched_cgroup {
-	u64 id;
-	const char *path;
+struct sched_span {
+	u64 start;
+	u64 end;
 };
+
+/* For sched_lock_uses__find(). It has an address, a name, or neither if it is none. */
+struct sched_lock_key {
+	u64 address;
+	const char *name;
+	int pid;
+};
+
+#define SCHED_LOCK_KEY_SIZE (offsetof(struct sched_lock_key, pid) + sizeof(int))
 
 /**
  * struct sched_who - a thread as it was at some moment, or a crowd of threads
@@ -80,7 +85,7 @@ struct sched_who {
  * @end: the first nanosecond after it
  * @cpu: the CPU that the thread was queued on, or -1 if that is not known
  * @throttled: a quota kept it from running, so whoever had the CPU is innocent
- * @doubtful: a quota may have done so, and nobody is to be blamed
+ * @doubtful: whoever had the CPU may be innocent, and nobody is to be blamed
  * @quota: if @throttled, whose quota; NULL if that is not known
  */
 struct sched_leg {
@@ -104,18 +109,20 @@ struct sched_leg {
  * @doubt: if unknown, why
  * @cpu: where it ran, waited to run, or last ran; -1 if that is not known
  * @uninterruptible: if blocked, it was in state D
- * @waker: if blocked, who ended the wait; if running, whose wakeup led to it.
- *	Its name is NULL if there is none, or it is not known.
+ * @cut: if a wait, it began earlier or ended later, where the recording does not show
+ * @signalled: if blocked, a signal ended the wait
+ * @contended: if blocked, on what is so far known to be a lock
+ * @waker: if blocked, who ended the wait; but if that released no lock, who is known
+ *	to have held it. If running, whose wakeup led to it. Its name is NULL for nobody.
  * @waker_kind: with @waker, a thread or which kind of interrupt
  * @woken: if running, the time of the wakeup by @waker
  * @woken_on: if running, the CPU that the wakeup came from
  * @func: if blocked, the kernel function that it slept in, or NULL
  * @frames: if blocked or runnable, the call chain it left the CPU with, or NULL
  * @waker_frames: if blocked, the call chain of the wakeup, or NULL
- * @futex: if blocked, the address that it waited on in futex(2), or 0
- * @futex_name: with @futex, its symbol, or NULL
- * @futex_op: with @futex, the operation
- * @futex_val: with @futex, the value that it expected there
+ * @futex: if blocked, what it waited on
+ * @waker_futex: if blocked, the waker's call
+ * @lock: if blocked on a futex or a kernel lock, which
  * @nr_legs: if runnable, at least one
  * @legs: they tile the interval, and last only for the call that reports it
  */
@@ -130,17 +137,19 @@ struct sched_interval {
 	enum sched_doubt doubt;
 	int cpu;
 	bool uninterruptible;
+	bool cut;
+	bool signalled;
+	bool contended;
 	enum sched_waker_kind waker_kind;
 	struct sched_who waker;
 	u64 woken;
 	int woken_on;
-	u16 futex_op;
-	u32 futex_val;
 	const char *func;
 	const struct sched_frames *frames;
 	const struct sched_frames *waker_frames;
-	u64 futex;
-	const char *futex_name;
+	struct sched_futex futex;
+	struct sched_futex waker_futex;
+	struct sched_lock_key lock;
 	size_t nr_legs;
 	const struct sched_leg *legs;
 };

@@ -42,8 +42,8 @@ static void add_stay(struct sched_model *m, const struct sched_life *life, u64 s
 		if (!leg)
 			return;
 		*leg = (struct sched_leg){ .start = start, .end = end, .cpu = cpu };
-		if (m->throttled && cpu >= 0 && sched_throttles__since(m, cpu, start))
-			leg->end = sched_throttles__judge(m, life, leg);
+		if (cpu >= 0 && (m->throttled || life->rank))
+			sched_bandwidth__judge(m, life, leg);
 		start = leg->end;
 	}
 }

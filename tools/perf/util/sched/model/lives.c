@@ -5,6 +5,7 @@
 #include <string.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
+#include "lock-clues.h"
 #include "model.h"
 
 /* A thread that had no event for this long between two gaps was not waiting for a CPU. */
@@ -13,7 +14,9 @@
 static void begin(struct sched_life *life, u64 start)
 {
 	life->fresh = true;
-	life->open = (struct sched_interval){ .thread = &life->t, .start = start, .cpu = -1 };
+	life->open = (struct sched_interval){
+		.thread = &life->t, .start = start, .cpu = -1, .cut = true
+	};
 	life->queue = -1;
 	INIT_LIST_HEAD(&life->grave);
 }
@@ -110,14 +113,95 @@ struct sched_life *sched_lives__revive(struct sched_model *m, struct sched_life 
 	return life;
 }
 
-/* Hand over the interval that was held back, if there is one. */
+/* Hand over the intervals that were held back, if there are any. */
 void sched_lives__release(struct sched_model *m, struct sched_life *life)
 {
-	if (!life->held)
-		return;
-	if (!m->err)
-		m->err = m->rec->interval(life->held, m->rec->arg);
+	for (size_t i = 0; life->held && i < life->held->nr; i++) {
+		if (!m->err)
+			m->err = m->rec->interval(&life->held->iv[i], m->rec->arg);
+		free((void *)life->held->iv[i].legs);
+	}
 	zfree(&life->held);
+}
+
+static void hold(struct sched_model *m, struct sched_life *life, const struct sched_interval *iv)
+{
+	struct sched_leg *legs = iv->nr_legs ? memdup(iv->legs, iv->nr_legs * sizeof(*legs)) : NULL;
+
+	life->held = life->held ?: zalloc(sizeof(*life->held));
+	if (!life->held || (iv->nr_legs && !legs)) {
+		free(legs);
+		m->err = -ENOMEM;
+		return;
+	}
+	life->held->iv[life->held->nr] = *iv;
+	life->held->iv[life->held->nr++].legs = legs;
+}
+
+/* A timer ended a sleep whose start was not seen, so it may have been any wait's timeout. */
+static bool is_bare_timeout(const struct sched_interval *iv)
+{
+	return iv->state == SCHED_BLOCKED && iv->cause == SCHED_CAUSE_TIMER && iv->cut && !iv->func;
+}
+
+/* A thread that goes straight back to a condition has come from there. */
+void sched_lives__sleeps_again(struct sched_model *m, struct sched_life *life)
+{
+	const struct sched_interval *next = &life->open;
+	struct sched_interval *first = life->held->iv;
+
+	/* It has to take the condition's mutex in between. */
+	if (next->uninterruptible ||
+	    (next->futex.address && sched_futex__may_be_lock(next->futex.op, next->futex.val)))
+		return;
+
+	if (is_bare_timeout(first) && next->cause == SCHED_CAUSE_FUTEX) {
+		first->cause = next->cause;
+		first->func = next->func;
+		first->futex = next->futex;
+		sched_lives__find_lock(m, life, first);
+	}
+	sched_lives__release(m, life);
+}
+
+/* Is @life asleep on @lock? */
+static bool waits_for(struct sched_model *m, struct sched_life *life,
+		      const struct sched_lock_use *lock)
+{
+	struct sched_lock_key key = { .address = life->open.futex.address, .pid = life->t.pid };
+
+	return life->open.state == SCHED_BLOCKED &&
+	       sched_lock_uses__find(&m->rec->locks, &key) == lock;
+}
+
+/* A timeout or a signal ends a wait for a lock, and releases nothing. */
+void sched_lives__find_lock(struct sched_model *m, struct sched_life *life,
+			    struct sched_interval *iv)
+{
+	bool released = iv->waker.comm && iv->waker.tid > 0 && !iv->signalled;
+	struct sched_life *other = released ? sched_lives__find(m, iv->waker.tid) : NULL;
+	const struct sched_lock_use *lock = NULL;
+
+	if (iv->cause != SCHED_CAUSE_FLOCK)
+		lock = sched_lock_uses__add(&m->rec->locks, iv, &life->locks,
+					    other ? &other->locks : NULL, &m->err);
+	iv->contended = iv->cause == SCHED_CAUSE_FLOCK ||
+			(lock && sched_lock_use__verdict(lock) == SCHED_LOCK_CONTENDED);
+
+	/* An interrupt can well release a kernel lock, as when I/O ends. */
+	if (!iv->contended || released || !iv->waker.comm ||
+	    (!iv->signalled && iv->waker_kind != SCHED_WAKER_TIMER))
+		return;
+
+	iv->waker = (struct sched_who){};
+	iv->waker_kind = SCHED_WAKER_THREAD;
+	iv->waker_frames = NULL;
+
+	/* Its waiters hand it on, so it is with the last that got it and has not come back. */
+	other = lock && lock->nr_handed && !lock->runtime ? sched_lives__find(m, lock->handed_to) :
+							    NULL;
+	if (other && other != life && !other->t.dead && !waits_for(m, other, lock))
+		iv->waker = sched_life__who(m, other);
 }
 
 void sched_lives__report(struct sched_model *m, struct sched_interval *iv)
@@ -127,7 +211,9 @@ void sched_lives__report(struct sched_model *m, struct sched_interval *iv)
 
 	if (iv->end <= iv->start)
 		return;
-	sched_lives__release(m, life);
+	if (life->held &&
+	    (life->held->nr == ARRAY_SIZE(life->held->iv) || !is_bare_timeout(life->held->iv)))
+		sched_lives__release(m, life);
 
 	/* A task that was not recorded shows only where it meets one that was. */
 	if (!life->t.traced) {
@@ -137,6 +223,8 @@ void sched_lives__report(struct sched_model *m, struct sched_interval *iv)
 	iv->comm = life->t.comm;
 	iv->cgroup = life->t.cgroup;
 	iv->nr_legs = 0;
+	iv->lock = (struct sched_lock_key){};
+	iv->contended = false;
 
 	if (iv->state == SCHED_UNKNOWN) {
 		if ((scope->some_tasks || scope->some_cpus) && iv->doubt != SCHED_DOUBT_LOST)
@@ -144,20 +232,19 @@ void sched_lives__report(struct sched_model *m, struct sched_interval *iv)
 		iv->waker = (struct sched_who){};
 	} else if (iv->state == SCHED_RUNNABLE) {
 		sched_legs__attach(m, life, iv);
-	} else if (iv->state == SCHED_BLOCKED && iv->uninterruptible && !iv->func) {
-		/* Android's sched_blocked_reason comes after the wakeup. */
-		life->held = memdup(iv, sizeof(*iv));
-		if (!life->held)
-			m->err = -ENOMEM;
-		return;
+	} else if (iv->state == SCHED_BLOCKED && sched_cause__is_lock(iv->cause)) {
+		sched_lives__find_lock(m, life, iv);
 	}
 
-	if (!m->err)
+	/* Android's sched_blocked_reason comes after the wakeup. */
+	if (life->held || is_bare_timeout(iv) ||
+	    (iv->state == SCHED_BLOCKED && iv->uninterruptible && !iv->func))
+		hold(m, life, iv);
+	else if (!m->err)
 		m->err = m->rec->interval(iv, m->rec->arg);
 }
 
-/* Report the open interval up to @end. What follows is unknown until told. */
-void sched_lives__cut(struct sched_model *m, struct sched_life *life, u64 end)
+static void close_open(struct sched_model *m, struct sched_life *life, u64 end)
 {
 	struct sched_interval *iv = &life->open;
 
@@ -168,8 +255,35 @@ void sched_lives__cut(struct sched_model *m, struct sched_life *life, u64 end)
 	iv->waker = (struct sched_who){};
 	iv->waker_kind = SCHED_WAKER_THREAD;
 	iv->waker_frames = NULL;
+	iv->signalled = false;
+	iv->cut = true;
 	life->moves.nr = 0;
 	life->fresh = false;
+}
+
+/* Report the open interval, which an event has ended. What follows is unknown until told. */
+void sched_lives__end(struct sched_model *m, struct sched_life *life)
+{
+	close_open(m, life, m->now);
+}
+
+/* Likewise up to @end, though it may go on. */
+void sched_lives__cut(struct sched_model *m, struct sched_life *life, u64 end)
+{
+	life->open.cut = true;
+	close_open(m, life, end);
+}
+
+/* The sleep @iv of @life has ended by @wakeup, whose waker is in @life. */
+void sched_life__woken(const struct sched_life *life, struct sched_interval *iv,
+		       const struct sched_wakeup *wakeup)
+{
+	iv->signalled = sched_cause__is_signal(wakeup->clue.cause);
+	iv->cause = sched_cause__of_wait(iv->cause, wakeup->clue.cause);
+	iv->waker = life->waker;
+	iv->waker_kind = life->waker_kind;
+	iv->waker_frames = wakeup->frames;
+	iv->waker_futex = wakeup->futex;
 }
 
 /*
@@ -185,12 +299,9 @@ void sched_lives__settle(struct sched_model *m, struct sched_life *life,
 	iv.end = life->open.start;
 	iv.state = late ? SCHED_BLOCKED : SCHED_UNKNOWN;
 	iv.doubt = SCHED_DOUBT_WAKEUP;
-	if (late) {
-		iv.cause = sched_cause__of_wait(iv.cause, late->clue.cause);
-		iv.waker = life->waker;
-		iv.waker_kind = life->waker_kind;
-		iv.waker_frames = late->frames;
-	}
+	iv.cut = false;
+	if (late)
+		sched_life__woken(life, &iv, late);
 	sched_lives__report(m, &iv);
 	life->unwoken = 0;
 }
@@ -207,7 +318,7 @@ static bool stayed(const struct sched_model *m, struct sched_life *life, int cpu
 		return false;
 
 	return iv->state != SCHED_RUNNABLE || m->cpus[cpu].idled <= iv->start ||
-	       sched_throttles__since(m, cpu, iv->start);
+	       sched_life__may_be_throttled(m, life, cpu, iv->start);
 }
 
 static void forget_sleep(struct sched_interval *iv)
@@ -216,8 +327,7 @@ static void forget_sleep(struct sched_interval *iv)
 	iv->uninterruptible = false;
 	iv->func = NULL;
 	iv->frames = NULL;
-	iv->futex = 0;
-	iv->futex_name = NULL;
+	iv->futex = (struct sched_futex){};
 }
 
 static void cross_gaps(struct sched_model *m, struct sched_life *life, bool alive,
@@ -320,7 +430,8 @@ void sched_lives__exit(struct sched_model *m)
 	struct sched_thread *t;
 
 	sched_recording__for_each_thread(m->rec, t) {
-		free(sched_life__of(t)->held);
+		m->err = m->err ?: -ECANCELED;
+		sched_lives__release(m, sched_life__of(t));
 		free(sched_life__of(t)->moves.leg);
 	}
 }

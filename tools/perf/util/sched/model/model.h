@@ -10,7 +10,7 @@
  *   cpus.c        who is on each CPU, and where its events are missing
  *   lives.c       a thread's open interval, from its first event until it is freed
  *   legs.c        where a runnable thread is queued, and who is to blame
- *   throttles.c   cgroups, and when their quotas ran out
+ *   bandwidth.c   what the events of CPU quotas do
  *   holders.c     who has held a CPU
  *
  * An error sticks in &sched_model.err, after which nothing is reported.
@@ -18,7 +18,9 @@
 
 #include <linux/time64.h>
 #include "holders.h"
+#include "ranks.h"
 #include "recording.h"
+#include "throttles.h"
 
 /* How far the clocks of two CPUs may disagree. */
 #define SCHED_MAX_SKEW	(100 * NSEC_PER_USEC)
@@ -31,17 +33,17 @@ struct sched_legs {
 	size_t nr, size;
 };
 
-/* The quota that a thread, or a cgroup's thread, was last seen to be stopped by. */
-struct sched_limit {
-	bool seen;
-	const struct sched_cgroup *cgroup;	/* as in &struct sched_throttle */
+/* Intervals that are held back, as the cause of the first may yet be told. */
+struct sched_held {
+	size_t nr;
+	struct sched_interval iv[8];
 };
 
 /* A thread, and what is being worked out about it. */
 struct sched_life {
 	struct sched_thread t;
 	struct sched_interval open;	/* the interval that has not ended yet */
-	struct sched_interval *held;	/* the one before, whose cause may yet be told */
+	struct sched_held *held;	/* or NULL */
 	u64 unwoken;		/* start of a sleep whose wakeup may still turn up */
 	u64 early;		/* time of a wakeup that came while it ran */
 	struct sched_who waker;	/* who last woke it, how, when, and from where */
@@ -57,22 +59,9 @@ struct sched_life {
 	bool placing;		/* woken, and @queue is only where it last ran */
 	bool has_run;
 	bool roams;		/* it is not bound to one CPU */
-	bool realtime;		/* when it last left a CPU */
-	struct sched_limit limit;
-};
-
-/* A time in which a quota had run out on one CPU. */
-struct sched_throttle {
-	u64 start, end;
-	const struct sched_cgroup *cgroup;	/* NULL if not known */
-};
-
-struct sched_throttles {
-	struct sched_throttle *open;
-	size_t nr_open;
-	struct sched_throttle *past;	/* a ring, in the order of their ends */
-	u64 nr_past;
-	struct sched_throttle latest;	/* to begin */
+	u8 rank;		/* when it last left a CPU */
+	const struct sched_cgroup *stopped_by;	/* the quota that it was last stopped by */
+	struct sched_lock_user locks;
 };
 
 struct sched_cpu {
@@ -87,6 +76,7 @@ struct sched_cpu {
 	bool mismatch;			/* one has been missing since the latest */
 	struct sched_holders holders;
 	struct sched_throttles throttles;
+	struct sched_ranks ranks;
 };
 
 struct sched_model {
@@ -103,7 +93,7 @@ struct sched_model {
 	struct list_head holes;		/* announced, and not reached yet; by start */
 	struct list_head graves;
 	size_t nr_graves;
-	struct hashmap cgroups;
+	struct sched_cgroups cgroups;
 	struct sched_legs legs;		/* of the interval that is being reported */
 	struct sched_cpu cpus[SCHED_MAX_CPUS];
 };
@@ -153,17 +143,21 @@ static inline struct sched_slice sched_cpu__slice(const struct sched_model *m,
 	return slice;
 }
 
-/* throttles.c */
-void sched_throttles__init(struct sched_model *m);
-void sched_throttles__exit(struct sched_model *m);
-struct sched_cgroup *sched_throttles__cgroup(struct sched_model *m, u64 id);
-void sched_throttles__throttle(struct sched_model *m, const struct sched_quota *quota);
-void sched_throttles__unthrottle(struct sched_model *m, const struct sched_quota *quota);
-void sched_throttles__forget(struct sched_model *m, u64 time);
-void sched_throttles__preempted(struct sched_model *m, struct sched_life *life, int cpu);
-bool sched_throttles__since(const struct sched_model *m, int cpu, u64 time);
-u64 sched_throttles__judge(const struct sched_model *m, const struct sched_life *life,
-			struct sched_leg *leg);
+/* bandwidth.c */
+struct sched_cgroup *sched_bandwidth__cgroup(struct sched_model *m, u64 id);
+void sched_bandwidth__throttle(struct sched_model *m, const struct sched_quota *quota);
+void sched_bandwidth__unthrottle(struct sched_model *m, const struct sched_quota *quota);
+void sched_bandwidth__forget(struct sched_model *m, u64 time);
+void sched_bandwidth__preempted(struct sched_model *m, struct sched_life *life, int cpu);
+void sched_bandwidth__judge(const struct sched_model *m, const struct sched_life *life,
+			    struct sched_leg *leg);
+
+/* Can @life have been in the queue of @cpu since @time, though that went idle? */
+static inline bool sched_life__may_be_throttled(const struct sched_model *m,
+						const struct sched_life *life, int cpu, u64 time)
+{
+	return life->rank || sched_throttles__since(&m->cpus[cpu].throttles, time);
+}
 
 /* legs.c */
 void sched_legs__move(struct sched_model *m, struct sched_life *life, int cpu);
@@ -177,7 +171,13 @@ void sched_lives__rename(struct sched_model *m, struct sched_life *life,
 			 const struct sched_name *name);
 void sched_lives__report(struct sched_model *m, struct sched_interval *iv);
 void sched_lives__release(struct sched_model *m, struct sched_life *life);
+void sched_lives__sleeps_again(struct sched_model *m, struct sched_life *life);
+void sched_lives__find_lock(struct sched_model *m, struct sched_life *life,
+			    struct sched_interval *iv);
+void sched_lives__end(struct sched_model *m, struct sched_life *life);
 void sched_lives__cut(struct sched_model *m, struct sched_life *life, u64 end);
+void sched_life__woken(const struct sched_life *life, struct sched_interval *iv,
+		       const struct sched_wakeup *wakeup);
 void sched_lives__settle(struct sched_model *m, struct sched_life *life,
 			 const struct sched_wakeup *late);
 bool sched_lives__skip_gaps(struct sched_model *m, struct sched_life *life, int cpu,

@@ -54,7 +54,8 @@ static struct sched_model *new_model(struct sched_recording *rec)
 	m->interrupt = "[interrupt]";
 	INIT_LIST_HEAD(&m->holes);
 	INIT_LIST_HEAD(&m->graves);
-	sched_throttles__init(m);
+	rec->locks.threads = &rec->threads;
+	rec->locks.bounded = rec->gone;
 	rec->model = m;
 	return m;
 }
@@ -72,7 +73,7 @@ static void describe(struct sched_model *m, struct sched_life *life,
 		t->ns_tid = current->ns_tid;
 	}
 	if (current->cgroup && (!t->cgroup || t->cgroup->id != current->cgroup))
-		t->cgroup = sched_throttles__cgroup(m, current->cgroup);
+		t->cgroup = sched_bandwidth__cgroup(m, current->cgroup);
 	t->command |= current->command;
 	sched_lives__maybe_name(m, life, &current->name);
 }
@@ -159,13 +160,8 @@ int sched_recording__add(struct sched_recording *rec, const struct sched_event *
 		sched_cpus__hole(m, e->ctx.cpu, &e->hole);
 		return m->err;
 	}
-	if (e->kind == SCHED_EV_CGROUP) {
-		struct sched_cgroup *cgroup = sched_throttles__cgroup(m, e->cgroup);
-
-		if (cgroup)
-			cgroup->path = e->path;
-		return m->err;
-	}
+	if (e->kind == SCHED_EV_CGROUP)
+		return sched_cgroups__set_path(&m->cgroups, e->cgroup, e->path);
 
 	if (e->ctx.time >= m->period_end)
 		next_period(m, e->ctx.time);
@@ -174,9 +170,9 @@ int sched_recording__add(struct sched_recording *rec, const struct sched_event *
 		sched_cpus__reach_holes(m);
 
 	if (e->kind == SCHED_EV_THROTTLE)
-		sched_throttles__throttle(m, &e->quota);
+		sched_bandwidth__throttle(m, &e->quota);
 	else if (e->kind == SCHED_EV_UNTHROTTLE)
-		sched_throttles__unthrottle(m, &e->quota);
+		sched_bandwidth__unthrottle(m, &e->quota);
 	else
 		add_on_cpu(m, e);
 
@@ -230,11 +226,12 @@ void sched_recording__exit(struct sched_recording *rec)
 	if (m) {
 		sched_lives__exit(m);
 		sched_cpus__exit(m);
-		sched_throttles__exit(m);
+		sched_cgroups__exit(&m->cgroups);
 		sched_threads__exit(&rec->threads);
 		free(m->legs.leg);
 		zfree(&rec->model);
 	}
+	sched_lock_uses__exit(&rec->locks);
 	sched_coverage__exit(&rec->coverage);
 	sched_source__exit(&rec->src);
 }

@@ -8,6 +8,7 @@
 #include "util/sched/source/source.h"
 #include "coverage.h"
 #include "interval.h"
+#include "locks.h"
 
 struct sched_model;
 
@@ -27,6 +28,7 @@ struct sched_model;
  * @period: for @tick, in nanoseconds
  * @threads: all that have not been freed; this and all below is set by reading
  * @coverage: what the recording lacks
+ * @locks: what the intervals' locks are
  *
  * Start with it zeroed.
  */
@@ -41,6 +43,7 @@ struct sched_recording {
 
 	struct sched_threads threads;
 	struct sched_coverage coverage;
+	struct sched_lock_uses locks;
 
 	/* private: */
 	struct sched_model *model;

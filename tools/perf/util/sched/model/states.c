@@ -18,7 +18,9 @@
  *   switch out        |<---- gap ----->|           wakeup
  *       |-- BLOCKED --|---- UNKNOWN ---|-- BLOCKED --|
  */
+#include <errno.h>
 #include <string.h>
+#include <linux/string.h>
 #include "model.h"
 
 /* How long a wakeup may precede the switch that puts its target to sleep. */
@@ -45,9 +47,6 @@ static void describe_sleep(struct sched_interval *iv, char state, const struct s
 	iv->func = sleep->clue.func;
 	iv->frames = sleep->frames;
 	iv->futex = sleep->futex;
-	iv->futex_op = sleep->futex_op;
-	iv->futex_val = sleep->futex_val;
-	iv->futex_name = sleep->futex_name;
 }
 
 static void fall_asleep(struct sched_life *life, const struct sched_sleep *sleep)
@@ -69,9 +68,9 @@ static void switch_out(struct sched_model *m, struct sched_life *life,
 {
 	bool runnable = sleep->preempted || sleep->state == 'R';
 
-	life->realtime = sleep->realtime;
-	if (runnable && m->throttled && !life->realtime)
-		sched_throttles__preempted(m, life, life->open.cpu);
+	life->rank = sleep->rank;
+	if (runnable && m->throttled && !life->rank)
+		sched_bandwidth__preempted(m, life, life->open.cpu);
 
 	if (!runnable && life->t.key == m->dumper)
 		m->dumper = 0;
@@ -79,6 +78,7 @@ static void switch_out(struct sched_model *m, struct sched_life *life,
 	life->t.traced = true;
 	sched_cpus__stop(m, life, m->now);
 	life->may_wake = sleep->preempted;
+	life->open.cut = false;
 
 	if (runnable) {
 		enqueue(life, life->open.cpu);
@@ -90,6 +90,8 @@ static void switch_out(struct sched_model *m, struct sched_life *life,
 		sched_lives__bury(m, life);
 	} else {
 		fall_asleep(life, sleep);
+		if (life->held)
+			sched_lives__sleeps_again(m, life);
 		if (m->now - life->early > MAX_EARLY)
 			life->early = 0;
 	}
@@ -144,7 +146,7 @@ static void switch_in(struct sched_model *m, struct sched_life *life, int cpu, b
 	/* Who has the CPU now tells whether a quota still holds it back. */
 	m->cpus[cpu].curr = life;
 	m->cpus[cpu].since = m->now;
-	sched_lives__cut(m, life, m->now);
+	sched_lives__end(m, life);
 	sched_cpus__start(m, life, cpu);
 
 	if (woken) {
@@ -173,6 +175,7 @@ void sched_states__switch(struct sched_model *m, struct sched_life *curr,
 {
 	struct sched_life *next = e->tid ? sched_lives__get(m, e->tid) : NULL;
 	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
+	u8 rank = next ? e->sleep.next_rank : 0;
 
 	if (curr)
 		switch_out(m, curr, &e->sleep);
@@ -180,11 +183,19 @@ void sched_states__switch(struct sched_model *m, struct sched_life *curr,
 		sched_cpus__end_slice(m, c, m->now);
 
 	if (next && !next->t.dead) {
+		/* It may have been lent a priority while it waited. */
+		next->rank = next->has_run ? min(next->rank, rank) : rank;
 		sched_lives__name(m, next, &e->name);
 		switch_in(m, next, e->ctx.cpu, !curr);
 	} else {
 		c->idled = m->now;
 	}
+
+	/* The stopper outranks all, though it has the priority of a real-time thread. */
+	if (rank && strstarts(next->t.comm, "migration/"))
+		rank = SCHED_RANK_DEADLINE;
+	if (sched_ranks__switch(&c->ranks, m->now, rank, !next))
+		m->err = -ENOMEM;
 	took_switch(m, c);
 }
 
@@ -306,7 +317,7 @@ static bool harmless_wakeup(const struct sched_model *m, const struct sched_life
 		return true;
 	return life->may_wake &&
 	       (m->cpus[iv->cpu].idled <= iv->start ||
-		sched_throttles__since(m, iv->cpu, iv->start));
+		sched_life__may_be_throttled(m, life, iv->cpu, iv->start));
 }
 
 static void wake_running(struct sched_model *m, struct sched_life *life, struct sched_life *curr,
@@ -360,12 +371,10 @@ void sched_states__wakeup(struct sched_model *m, struct sched_life *curr,
 	}
 
 	note_waker(m, life, curr, e);
-	iv->cause = sched_cause__of_wait(iv->cause, wakeup->clue.cause);
-	iv->waker = life->waker;
-	iv->waker_kind = life->waker_kind;
-	iv->waker_frames = wakeup->frames;
-	sched_lives__cut(m, life, m->now);
+	sched_life__woken(life, iv, wakeup);
+	sched_lives__end(m, life);
 
+	iv->cut = false;
 	enqueue(life, wakeup->target_cpu);
 	life->placing = !wakeup->new_thread && m->cov->scope.wakers;
 	life->may_wake = false;
@@ -465,7 +474,7 @@ void sched_states__dump(struct sched_model *m, const struct sched_event *e)
 		return;
 	life->t.pid = dump->pid;
 	if (dump->cgroup)
-		life->t.cgroup = sched_throttles__cgroup(m, dump->cgroup);
+		life->t.cgroup = sched_bandwidth__cgroup(m, dump->cgroup);
 	sched_lives__name(m, life, &e->name);
 }
 
@@ -478,8 +487,9 @@ void sched_states__blocked(struct sched_model *m, const struct sched_event *e)
 
 	if (!life)
 		return;
-	iv = life->open.state == SCHED_BLOCKED ? &life->open : life->held;
-	if (!iv || iv->func)
+	iv = life->open.state != SCHED_BLOCKED && life->held ? &life->held->iv[life->held->nr - 1] :
+							       &life->open;
+	if (iv->state != SCHED_BLOCKED || iv->func)
 		return;
 
 	known = iv->cause;
@@ -516,7 +526,7 @@ static bool still_queued(const struct sched_model *m, const struct sched_life *l
 		return true;
 	if (m->cov->scope.some_tasks || cpu < 0 || queued_on_broken_cpu(m, life))
 		return false;
-	return m->cpus[cpu].curr || sched_throttles__since(m, cpu, life->open.start);
+	return m->cpus[cpu].curr || sched_life__may_be_throttled(m, life, cpu, life->open.start);
 }
 
 /* Report the intervals that are still open. */

@@ -10,14 +10,7 @@
 #include "store.h"
 
 /* The bytes of &struct sched_traits up to its padding. */
-#define TRAITS_SIZE (offsetof(struct sched_traits, doubtful) + sizeof(bool))
-
-static bool same_traits(const struct sched_traits *a, const struct sched_traits *b)
-{
-	return a->state == b->state && a->comm == b->comm && a->cgroup == b->cgroup &&
-	       a->func == b->func && a->syscall == b->syscall && a->cause == b->cause &&
-	       a->doubt == b->doubt && a->throttled == b->throttled && a->doubtful == b->doubtful;
-}
+#define TRAITS_SIZE (offsetof(struct sched_traits, lock) + SCHED_LOCK_KEY_SIZE)
 
 /* Mostly, a CPU does what it did two pieces ago, and a thread what it did three ago. */
 static u32 intern(struct sched_store *store, const struct sched_track *track,
@@ -26,7 +19,7 @@ static u32 intern(struct sched_store *store, const struct sched_track *track,
 	for (size_t ago = 2; ago <= 3 && ago <= track->nr; ago++) {
 		const struct sched_piece *piece = &track->pieces[track->nr - ago];
 
-		if (same_traits(sched_store__traits(store, piece), traits))
+		if (!memcmp(sched_store__traits(store, piece), traits, TRAITS_SIZE))
 			return piece->traits;
 	}
 	return stack_table__add(&store->traits, traits, TRAITS_SIZE, 0);
@@ -123,6 +116,7 @@ int sched_store__add(const struct sched_interval *iv, void *arg)
 	if (iv->state == SCHED_BLOCKED) {
 		traits.cause = iv->cause;
 		traits.func = iv->func;
+		traits.lock = iv->lock;
 		traits.syscall = syscall_of(store, iv->frames);
 		link = iv->waker.comm && iv->waker.tid > 0 && iv->waker.thread ?
 		       (int)iv->waker.thread->serial : -1;

@@ -32,6 +32,7 @@
  * @doubt: if unknown, an &enum sched_doubt
  * @throttled: if runnable, as in &struct sched_leg
  * @doubtful: likewise
+ * @lock: if blocked, as in the interval
  */
 struct sched_traits {
 	const char *comm;
@@ -43,6 +44,8 @@ struct sched_traits {
 	u8 doubt;
 	bool throttled;
 	bool doubtful;
+	u8 unused[3];		/* the bytes are compared */
+	struct sched_lock_key lock;
 };
 
 /**

@@ -2,6 +2,7 @@
 /* Who holds a thread id, and what it is called. See threads.h. */
 #include <errno.h>
 #include <stdlib.h>
+#include <linux/ctype.h>
 #include <linux/zalloc.h>
 #include "util/id-hashmap.h"
 #include "threads.h"
@@ -136,6 +137,18 @@ const char *sched_threads__intern(struct sched_threads *threads, const char *nam
 	if (hashmap__add(&threads->names, copy, copy))
 		zfree(&copy);
 	return copy;
+}
+
+bool sched_name__mask(const char *name, char *mask, size_t size)
+{
+	for (; *name && size > 1; name++) {
+		if (!isdigit(name[0]) || !isdigit(name[1])) {
+			*mask++ = isdigit(*name) ? '*' : *name;
+			size--;
+		}
+	}
+	*mask = '\0';
+	return !*name;
 }
 
 static int remember_name(struct sched_thread *t)

@@ -129,6 +129,15 @@ const char *sched_threads__intern(struct sched_threads *threads, const char *nam
 int sched_threads__rename(struct sched_threads *threads, struct sched_thread *t,
 			  const char *name, size_t len);
 
+/* Whether @t is the recorded command's, and that is not a mere "sleep 10" to set the length. */
+static inline bool sched_thread__is_subject(const struct sched_thread *t)
+{
+	return t->command && (t->born || strcmp(t->comm, "sleep"));
+}
+
+/* Writes @name with a '*' for each number. Returns false if that does not fit @size. */
+bool sched_name__mask(const char *name, char *mask, size_t size);
+
 /* A quick way to tell that an event's field has the name that @t last got. */
 static inline bool sched_thread__is_called(const struct sched_thread *t,
 					   const char raw[SCHED_TASK_COMM_LEN])

@@ -1,294 +1,233 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Cgroups, and the times at which their CPU quotas had run out.
- *
- * A wait is held against those only when it ends. By then more is known: the
- * thread's cgroup, the paths, and a throttle that began before the recording.
- */
+/* Keep the times at which CPU quotas had run out, and hold waits against them. */
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <linux/zalloc.h>
-#include "model.h"
+#include "util/util.h"
+#include "throttles.h"
 
-#define MAX_PAST	1024	/* for each CPU */
-#define ROOT_CGROUP	1
-
-/* How soon after a throttle the thread that used up the quota leaves the CPU. */
-#define MAX_STOP_DELAY	NSEC_PER_MSEC
-
-struct cgroup_state {
-	struct sched_cgroup cgroup;
-	struct sched_limit limit;
+/* One quota on one CPU. It is out if @start is not 0. */
+struct quota {
+	struct sched_throttled throttled;
+	u64 start;
+	bool named;
+	struct list_head node[2];	/* in the open ones of &sched_throttles.any */
 };
 
-enum verdict { FREE, DOUBTFUL, THROTTLED };
-
-static struct cgroup_state *state_of(const struct sched_cgroup *cgroup)
+static struct quota *find_quota(const struct sched_throttles *all,
+				const struct sched_cgroup *cgroup)
 {
-	return container_of(cgroup, struct cgroup_state, cgroup);
+	u32 id = stack_table__find(&all->by_cgroup, &cgroup, sizeof(cgroup));
+
+	return id ? stack_table__entry(&all->by_cgroup, id)->ptr : NULL;
 }
 
-static size_t id_hash(long key, void *ctx __maybe_unused)
+static struct quota *findnew_quota(struct sched_throttles *all, const struct sched_cgroup *cgroup)
 {
-	return *(u64 *)key;
+	struct stack_entry *entry = stack_table__findnew(&all->by_cgroup, &cgroup, sizeof(cgroup));
+
+	if (!all->any[0].open.next) {
+		INIT_LIST_HEAD(&all->any[0].open);
+		INIT_LIST_HEAD(&all->any[1].open);
+	}
+	if (entry && !entry->ptr)
+		entry->ptr = zalloc(sizeof(struct quota));
+	return entry ? entry->ptr : NULL;
 }
 
-static bool id_equal(long a, long b, void *ctx __maybe_unused)
+static u64 last_end(const struct sched_throttled *list)
 {
-	return *(u64 *)a == *(u64 *)b;
+	return list->nr ? list->past[list->nr - 1].end : 0;
 }
 
-void sched_throttles__init(struct sched_model *m)
+static int add_past(struct sched_throttled *list, struct sched_span span)
 {
-	hashmap__init(&m->cgroups, id_hash, id_equal, NULL);
+	span.end = max(span.end, last_end(list));
+	while (list->nr && last_end(list) >= span.start) {
+		list->nr--;
+		span.start = min(span.start, list->past[list->nr].start);
+	}
+	if (realloc_array_as_needed(list->past, list->max, list->nr, NULL))
+		return -ENOMEM;
+	list->past[list->nr++] = span;
+	return 0;
 }
 
-void sched_throttles__exit(struct sched_model *m)
+static int close_quota(struct sched_throttles *all, struct quota *quota, struct sched_span span)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
+	for (int i = 0; quota->start && i <= !quota->named; i++)
+		list_del(&quota->node[i]);
+	quota->start = 0;
+	if (span.start >= span.end)
+		return 0;
 
-	hashmap__for_each_entry((&m->cgroups), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&m->cgroups);
+	all->nr_past++;
+	return add_past(&quota->throttled, span) ?: add_past(&all->any[0], span) ?:
+	       quota->named ? 0 : add_past(&all->any[1], span);
+}
 
-	for (int cpu = 0; cpu < m->nr_cpus; cpu++) {
-		free(m->cpus[cpu].throttles.open);
-		free(m->cpus[cpu].throttles.past);
+int sched_throttles__begin(struct sched_throttles *all, const struct sched_cgroup *cgroup,
+			   bool named, u64 time, bool sure)
+{
+	struct quota *quota = findnew_quota(all, cgroup);
+
+	if (!quota)
+		return -ENOMEM;
+
+	all->latest = time;
+	all->latest_cgroup = cgroup;
+	if (!sure || quota->start)
+		return 0;
+
+	quota->start = time;
+	quota->named = named;
+	for (int i = 0; i <= !named; i++)
+		list_add_tail(&quota->node[i], &all->any[i].open);
+	return 0;
+}
+
+int sched_throttles__end(struct sched_throttles *all, const struct sched_cgroup *cgroup,
+			 bool named, u64 time, u64 seen)
+{
+	struct quota *quota = findnew_quota(all, cgroup);
+
+	if (!quota)
+		return -ENOMEM;
+	if (!quota->start && last_end(&quota->throttled) > seen)
+		return 0;
+	if (!quota->start)
+		quota->named = named;
+	return close_quota(all, quota, (struct sched_span){ quota->start ?: seen, time });
+}
+
+bool sched_throttles__any_open(const struct sched_throttles *all)
+{
+	return all->by_cgroup.nr_entries && !list_empty(&all->any[0].open);
+}
+
+int sched_throttles__end_all(struct sched_throttles *all, u64 time)
+{
+	int err = 0;
+
+	while (!err && sched_throttles__any_open(all)) {
+		struct quota *quota = list_first_entry(&all->any[0].open, struct quota, node[0]);
+
+		err = close_quota(all, quota, (struct sched_span){ quota->start, time });
+	}
+	return err;
+}
+
+bool sched_throttles__since(const struct sched_throttles *all, u64 time)
+{
+	return sched_throttles__any_open(all) || last_end(&all->any[0]) > time;
+}
+
+/* How many ended at or before @time. */
+static size_t nr_before(const struct sched_throttled *list, u64 time)
+{
+	size_t low = 0, high = list->nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (list->past[middle].end > time)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+/* The latest stays, to tell a repeated end from the first. */
+static void trim(struct sched_throttled *list, u64 time)
+{
+	size_t nr = nr_before(list, time);
+
+	if (nr-- > 1) {
+		list->nr -= nr;
+		memmove(list->past, list->past + nr, list->nr * sizeof(*list->past));
 	}
 }
 
-/* Returns NULL for id 0, and after an error. */
-struct sched_cgroup *sched_throttles__cgroup(struct sched_model *m, u64 id)
+void sched_throttles__trim(struct sched_throttles *all, u64 time)
 {
-	struct cgroup_state *state;
+	stack_table__for_each_id(&all->by_cgroup, id) {
+		struct quota *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
 
-	if (!id)
-		return NULL;
-	if (hashmap__find(&m->cgroups, &id, &state))
-		return &state->cgroup;
-
-	state = zalloc(sizeof(*state));
-	if (state) {
-		state->cgroup.id = id;
-		if (!hashmap__add(&m->cgroups, &state->cgroup.id, state))
-			return &state->cgroup;
+		trim(&quota->throttled, time);
 	}
-	free(state);
-	m->err = -ENOMEM;
-	return NULL;
+	trim(&all->any[0], time);
+	trim(&all->any[1], time);
+	all->forgotten = max(all->forgotten, time);
+	all->nr_past = 0;
 }
 
-static struct sched_throttles *throttles_of(struct sched_model *m, int cpu)
+void sched_throttles__exit(struct sched_throttles *all)
 {
-	m->throttled = true;
-	m->nr_cpus = max(m->nr_cpus, cpu + 1);
-	return &m->cpus[cpu].throttles;
-}
+	stack_table__for_each_id(&all->by_cgroup, id) {
+		struct quota *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
 
-/* The one that ended @age throttles ago, or NULL. */
-static const struct sched_throttle *past(const struct sched_throttles *all, u64 age)
-{
-	if (age >= all->nr_past || age >= MAX_PAST)
-		return NULL;
-	return &all->past[(all->nr_past - 1 - age) % MAX_PAST];
-}
-
-static void add_past(struct sched_model *m, struct sched_throttles *all,
-		     struct sched_throttle throttle)
-{
-	if (!all->past)
-		all->past = calloc(MAX_PAST, sizeof(*all->past));
-	if (all->past)
-		all->past[all->nr_past++ % MAX_PAST] = throttle;
-	else
-		m->err = -ENOMEM;
-}
-
-static struct sched_throttle *find_open(const struct sched_throttles *all,
-					const struct sched_cgroup *cgroup)
-{
-	for (size_t i = 0; i < all->nr_open; i++) {
-		if (all->open[i].cgroup == cgroup)
-			return &all->open[i];
+		free(quota ? quota->throttled.past : NULL);
+		free(quota);
 	}
-	return NULL;
+	stack_table__exit(&all->by_cgroup);
+	free(all->any[0].past);
+	free(all->any[1].past);
 }
 
-void sched_throttles__throttle(struct sched_model *m, const struct sched_quota *quota)
+/* Does @list, or a throttle that is @open since then, cover the start of @leg? Shortens that. */
+static bool covers(const struct sched_throttled *list, u64 open, struct sched_leg *leg)
 {
-	const struct sched_cgroup *cgroup = sched_throttles__cgroup(m, quota->cgroup);
-	struct sched_throttles *all = throttles_of(m, quota->cpu);
-	struct sched_throttle *open;
+	size_t at = nr_before(list, leg->start);
+	struct sched_span span = { open ?: UINT64_MAX, UINT64_MAX };
 
-	all->latest = (struct sched_throttle){ m->now, UINT64_MAX, cgroup };
-	/* In a gap, its end may be lost. If it is not, that end will tell of it. */
-	if (!sched_coverage__whole_since(m->cov, m->now) || (cgroup && find_open(all, cgroup)))
-		return;
-
-	/* No CPU has that many cgroups throttled: their ends must be missing. */
-	if (all->nr_open == MAX_PAST)
-		all->nr_open = 0;
-
-	open = reallocarray(all->open, all->nr_open + 1, sizeof(*open));
-	if (!open) {
-		m->err = -ENOMEM;
-		return;
-	}
-	all->open = open;
-	open[all->nr_open++] = all->latest;
+	if (at < list->nr && span.start > leg->start)
+		span = (struct sched_span){ min(list->past[at].start, span.start), list->past[at].end };
+	leg->end = min(leg->end, span.start > leg->start ? span.start : span.end);
+	return span.start <= leg->start;
 }
 
-void sched_throttles__unthrottle(struct sched_model *m, const struct sched_quota *quota)
+static void hold_against(const struct quota *quota, bool open, const struct sched_cgroup *name,
+			 struct sched_leg *leg)
 {
-	const struct sched_cgroup *cgroup = sched_throttles__cgroup(m, quota->cgroup);
-	struct sched_throttles *all = throttles_of(m, quota->cpu);
-	struct sched_throttle *open = find_open(all, cgroup);
-	struct sched_throttle throttle = { m->start, m->now, cgroup };
-	const struct sched_throttle *old;
-
-	if (open) {
-		throttle.start = open->start;
-		all->nr_open--;
-		memmove(open, open + 1, (all->open + all->nr_open - open) * sizeof(*open));
-		add_past(m, all, throttle);
-		return;
-	}
-
-	/* It began before the recording or in a gap, unless it has ended since. */
-	if (m->cov->nr_gaps)
-		throttle.start = m->cov->gaps[m->cov->nr_gaps - 1].to;
-	for (u64 age = 0; (old = past(all, age)) && old->end > throttle.start; age++) {
-		if (old->cgroup == cgroup)
-			return;
-	}
-	if (throttle.start < throttle.end)
-		add_past(m, all, throttle);
-}
-
-/* Events are missing from @time on. Any CPU may have written those of any other. */
-void sched_throttles__forget(struct sched_model *m, u64 time)
-{
-	for (int cpu = 0; m->throttled && cpu < m->nr_cpus; cpu++) {
-		struct sched_throttles *all = &m->cpus[cpu].throttles;
-
-		while (all->nr_open) {
-			struct sched_throttle throttle = all->open[--all->nr_open];
-
-			throttle.end = max(time, past(all, 0) ? past(all, 0)->end : 0);
-			add_past(m, all, throttle);
-		}
-	}
-}
-
-static bool is_root(const struct sched_cgroup *cgroup)
-{
-	return cgroup->path ? !strcmp(cgroup->path, "/") : cgroup->id == ROOT_CGROUP;
-}
-
-/*
- * @life leaves @cpu while runnable. If a throttle has just come, it is under
- * that quota, which is all there is to go by where throttles name no cgroup.
- */
-void sched_throttles__preempted(struct sched_model *m, struct sched_life *life, int cpu)
-{
-	const struct sched_throttles *all = &m->cpus[cpu].throttles;
-
-	if (!all->nr_open || all->latest.start < life->open.start ||
-	    m->now - all->latest.start > MAX_STOP_DELAY || life->t.kthread ||
-	    (life->t.cgroup && is_root(life->t.cgroup)))
-		return;
-
-	life->limit = (struct sched_limit){ true, all->latest.cgroup };
-	if (life->t.cgroup)
-		state_of(life->t.cgroup)->limit = life->limit;
-}
-
-/* Has any quota been out on @cpu since @time? */
-bool sched_throttles__since(const struct sched_model *m, int cpu, u64 time)
-{
-	const struct sched_throttles *all = &m->cpus[cpu].throttles;
-
-	return all->nr_open || (past(all, 0) && past(all, 0)->end > time);
-}
-
-static bool is_below(const char *path, const char *ancestor)
-{
-	size_t len = strlen(ancestor);
-
-	return !strncmp(path, ancestor, len) && (path[len] == '/' || len == 1);
-}
-
-static bool is_limit(const struct sched_limit *limit, const struct sched_cgroup *quota)
-{
-	return limit->seen && limit->cgroup == quota;
-}
-
-static enum verdict verdict_of(const struct sched_model *m, const struct sched_life *life,
-			       const struct sched_throttle *throttle, const struct sched_leg *leg)
-{
-	const struct sched_cgroup *own = life->t.cgroup, *quota = throttle->cgroup;
-	bool named = m->cov->scope.quota_cgroups && quota && quota->path;
-
-	if (life->realtime)
-		return FREE;
-	if (own && own == quota && !is_root(own))
-		return THROTTLED;
-	if (named && own && own->path)
-		return is_below(own->path, quota->path) ? THROTTLED : FREE;
-
-	/* A thread that got the CPU before the quota was refilled is not under it. */
-	if (leg->end < throttle->end && m->cpus[leg->cpu].curr == life)
-		return FREE;
-	if (is_limit(&life->limit, quota) || (own && is_limit(&state_of(own)->limit, quota)))
-		return named ? DOUBTFUL : THROTTLED;
-	return life->t.kthread || (own && is_root(own)) ? FREE : DOUBTFUL;
-}
-
-/* Let @throttle have its say on the start of @leg, and shorten @end to where that changes. */
-static void weigh(const struct sched_model *m, const struct sched_life *life,
-		  const struct sched_throttle *throttle, struct sched_leg *leg, u64 *end)
-{
-	enum verdict verdict;
-
-	if (throttle->start >= *end)
-		return;
-	verdict = verdict_of(m, life, throttle, leg);
-	if (verdict == FREE)
-		return;
-
-	if (throttle->start > leg->start) {
-		*end = throttle->start;
-		return;
-	}
-	*end = min(*end, throttle->end);
-	leg->doubtful |= verdict == DOUBTFUL;
-
-	if (verdict == THROTTLED && !leg->throttled) {
+	if (quota && !leg->throttled && covers(&quota->throttled, open ? quota->start : 0, leg)) {
 		leg->throttled = true;
-		leg->quota = m->cov->scope.quota_cgroups ? throttle->cgroup : NULL;
+		leg->quota = name;
 	}
 }
 
-/* Say in @leg whether a quota held @life back at its start. Returns until when that is so. */
-u64 sched_throttles__judge(const struct sched_model *m, const struct sched_life *life,
-			struct sched_leg *leg)
+void sched_throttles__judge(const struct sched_throttles *all, const struct sched_quota_user *user,
+			    struct sched_leg *leg)
 {
-	const struct sched_throttles *all = &m->cpus[leg->cpu].throttles;
-	const struct sched_throttle *throttle;
-	u64 end = leg->end, age;
+	const struct sched_cgroup *own = user->cgroup, *cgroup;
+	const struct sched_cgroup *seen[] = { user->stopped_by, own ? own->stopped_by : NULL };
+	bool placed = user->named && own && own->path;
+	const struct sched_throttled *any = &all->any[placed];
+	u64 open = 0;
 
-	for (size_t i = 0; i < all->nr_open; i++)
-		weigh(m, life, &all->open[i], leg, &end);
-	for (age = 0; (throttle = past(all, age)) && throttle->end > leg->start; age++)
-		weigh(m, life, throttle, leg, &end);
-
-	/* The throttles of that time have been forgotten. */
-	if (age == MAX_PAST && all->nr_past > MAX_PAST) {
+	if (leg->start < all->forgotten) {
+		leg->end = min(leg->end, all->forgotten);
 		leg->doubtful = true;
-		end = min(end, past(all, age - 1)->end);
+		return;
 	}
-	leg->doubtful &= !leg->throttled;
-	return end;
+
+	if (placed || (own && !sched_cgroup__is_root(own)))
+		hold_against(find_quota(all, own), true, user->named ? own : NULL, leg);
+	for (cgroup = own; placed && (cgroup = sched_cgroups__parent(user->cgroups, cgroup)); )
+		hold_against(find_quota(all, cgroup), true, cgroup, leg);
+
+	/* A thread that got the CPU before a quota was refilled is not under that. */
+	for (size_t i = 0; i < ARRAY_SIZE(seen); i++) {
+		const struct quota *quota = seen[i] ? find_quota(all, seen[i]) : NULL;
+
+		if (quota && !quota->named)
+			hold_against(quota, !user->has_cpu, user->named ? seen[i] : NULL, leg);
+	}
+	if (leg->throttled || user->exempt)
+		return;
+
+	if (!user->has_cpu && !list_empty(&any->open))
+		open = list_first_entry(&any->open, struct quota, node[placed])->start;
+	leg->doubtful = covers(any, open, leg);
 }

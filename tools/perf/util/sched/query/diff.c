@@ -108,7 +108,7 @@ static int compare_name(struct sched_diff *diff, struct sched_group **groups, si
 
 	for (size_t i = 0; i < nr; i++) {
 		add_side(uses, groups[i]->side, groups[i]);
-		command |= groups[i]->command;
+		command |= groups[i]->subject;
 	}
 
 	for (int use = 0; use < SCHED_NR_USES; use++) {
@@ -166,14 +166,14 @@ int sched_diff__compare(struct sched_diff *diff)
 			struct sched_group *group = diff->sums[side]->groups.all[i];
 
 			/* A cgroup that is made again has another id. */
-			if (group->key.cgroup)
-				group->key.name = group->key.cgroup->path;
+			if (group->key.cgroup && group->key.cgroup->path)
+				group->key = (struct sched_group_key){ .name = group->key.cgroup->path };
 			group->side = side;
 			all[at++] = group;
 		}
 	}
 	if (!err)
-		sched_groups__name_pools(all, nr);
+		sched_groups__name_pools(all, nr, SCHED_POOL_MIN);
 
 	for (size_t i = 0, next; !err && i < nr; i = next) {
 		for (next = i + 1; next < nr && !sched_group__cmp(all[i], all[next]); )

@@ -8,39 +8,71 @@
 
 #define SCHED_MAX_FINDINGS 3
 
-/* In order of importance. */
 enum sched_trouble {
+	SCHED_TROUBLE_DEADLOCK,
+	SCHED_TROUBLE_HUNG,		/* in one uninterruptible sleep all along */
 	SCHED_TROUBLE_THROTTLED,
 	SCHED_TROUBLE_MEMORY,
-	SCHED_TROUBLE_HUNG,		/* in one uninterruptible sleep all along */
 	SCHED_TROUBLE_IDLE_CPU,		/* which looks like a quota that was not recorded */
-	SCHED_TROUBLE_NEIGHBOUR,	/* others had the CPU */
+	SCHED_TROUBLE_CPU,
 	SCHED_TROUBLE_DISK,
-	SCHED_TROUBLE_LOCK,
-	SCHED_TROUBLE_CROWDED,		/* its own kind had the CPU */
+	SCHED_TROUBLE_LOCK,		/* one futex or kernel lock */
+	SCHED_TROUBLE_KERNEL_LOCKS,	/* several */
+	SCHED_TROUBLE_FLOCK,
+	SCHED_TROUBLE_UNNAMED,		/* sleeps have no cause, for want of symbols */
 	SCHED_NR_TROUBLES
 };
 
 /**
  * struct sched_finding - a finding
  * @trouble: what
- * @group: whom it befell
+ * @what: the waits that it is about: a cause, or SCHED_WAIT_CPU
+ * @group: whom it befell; NULL for a deadlock, and for want of symbols
+ * @namesakes: another group has its name
  * @ns: for how long
  * @func: the kernel function, where that says more
  * @quota: if throttled, whose quota accounts for most of that; else NULL
- * @by: for a wait for a CPU, who had it
+ * @lock: the lock
+ * @by: who had the CPU or the lock; it has no time if nobody stands out
+ * @own: that is the group itself
+ * @stuck: of a deadlock, the waits
+ * @nr_stuck: their number
  */
 struct sched_finding {
 	enum sched_trouble trouble;
+	int what;
 	const struct sched_group *group;
+	bool namesakes;
 	u64 ns;
 	const char *func;
 	const struct sched_cgroup *quota;
+	const struct sched_lock *lock;
 	struct sched_verdict by;
+	bool own;
+	const struct sched_stuck *stuck;
+	size_t nr_stuck;
+
+	/* private: the order */
+	int tier;
+	u64 weight;
 };
 
-/* For a table's summary. Returns how many there are, the most important first. */
-int sched_summary__findings(const struct sched_summary *sum,
-			    struct sched_finding found[SCHED_MAX_FINDINGS]);
+/**
+ * struct sched_findings - those of a summary, into which they point
+ * @list: the most important first
+ * @nr: their number
+ * @undecided: busy threads that mostly wait for each other on what may be a lock, or NULL
+ */
+struct sched_findings {
+	struct sched_finding list[SCHED_MAX_FINDINGS];
+	int nr;
+	const struct sched_group *undecided;
+};
+
+/* For a summary with &sched_options.findings. */
+void sched_summary__findings(const struct sched_summary *sum, struct sched_findings *found);
+
+/* A cause, "cpu", "throttled" or "deadlock". */
+const char *sched_finding__kind(const struct sched_finding *f);
 
 #endif /* __PERF_SCHED_FINDINGS_H */

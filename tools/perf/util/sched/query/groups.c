@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/ctype.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
@@ -45,7 +44,6 @@ static struct sched_group *new_group(struct sched_groups *groups, const struct s
 		return NULL;
 	group->key = *key;
 	group->tid = SCHED_MAX_TID;
-	group->kthreads = true;
 	groups->all[groups->nr++] = group;
 	return hashmap__add(groups->by_key, &group->key, group) ? NULL : group;
 }
@@ -67,11 +65,12 @@ int sched_groups__add(struct sched_groups *groups, const struct sched_group_key 
 	if (!group)
 		return -ENOMEM;
 
+	group->pid = !group->nr_threads || group->pid == thread->pid ? thread->pid : -1;
 	group->nr_threads += group->counted != thread->serial + 1;
 	group->counted = thread->serial + 1;
 	group->tid = min(group->tid, thread->tid);
 	group->command |= thread->command;
-	group->kthreads &= thread->kthread;
+	group->subject |= sched_thread__is_subject(thread);
 	return sched_sums__merge(&group->sums, sums, thread);
 }
 
@@ -79,6 +78,7 @@ int sched_group__cmp(const struct sched_group *a, const struct sched_group *b)
 {
 	return strcmp(sched_group__name(a), sched_group__name(b)) ?:
 	       strcmp(a->key.process ?: "", b->key.process ?: "") ?:
+	       sched_cgroup__cmp(a->key.cgroup, b->key.cgroup) ?:
 	       SCHED_CMP(a->key.command, b->key.command);
 }
 
@@ -90,26 +90,28 @@ static int cmp_names(const void *pa, const void *pb)
 	return sched_group__cmp(a, b) ?: strcmp(a->key.name ?: "", b->key.name ?: "");
 }
 
-static void mask_numbers(struct sched_group *group)
+bool sched_group__has(const struct sched_group *group, const char *comm,
+		      const struct sched_cgroup *cgroup)
 {
-	const char *s = group->key.name ?: "";
-	size_t len = 0;
+	char mask[sizeof(group->pool)];
 
-	for (; *s && len < sizeof(group->pool) - 1; s++) {
-		if (!isdigit(s[0]) || !isdigit(s[1]))
-			group->pool[len++] = isdigit(*s) ? '*' : *s;
-	}
-	/* Long paths of cgroups can begin alike, and yet have nothing in common. */
-	group->pool[*s ? 0 : len] = '\0';
+	if (!comm || (cgroup && cgroup != group->key.cgroup))
+		return false;
+	if (!group->pool[0])
+		return !strcmp(comm, group->key.name);
+	return sched_name__mask(comm, mask, sizeof(mask)) && !strcmp(mask, group->pool);
 }
 
-void sched_groups__name_pools(struct sched_group **all, size_t nr)
+void sched_groups__name_pools(struct sched_group **all, size_t nr, size_t least)
 {
 	if (!nr)
 		return;
 
-	for (size_t i = 0; i < nr; i++)
-		mask_numbers(all[i]);
+	/* Long paths of cgroups can begin alike, and yet have nothing in common. */
+	for (size_t i = 0; i < nr; i++) {
+		if (!sched_name__mask(all[i]->key.name ?: "", all[i]->pool, sizeof(all[i]->pool)))
+			all[i]->pool[0] = '\0';
+	}
 	qsort(all, nr, sizeof(*all), cmp_names);
 
 	for (size_t i = 0, next; i < nr; i = next) {
@@ -117,7 +119,7 @@ void sched_groups__name_pools(struct sched_group **all, size_t nr)
 
 		for (next = i + 1; next < nr && !sched_group__cmp(all[i], all[next]); next++)
 			nr_names += !!cmp_names(&all[next - 1], &all[next]);
-		for (; nr_names < SCHED_POOL_MIN && i < next; i++)
+		for (; nr_names < least && i < next; i++)
 			all[i]->pool[0] = '\0';
 	}
 	qsort(all, nr, sizeof(*all), cmp_names);
@@ -129,12 +131,12 @@ static void delete_group(struct sched_group *group)
 	free(group);
 }
 
-int sched_groups__merge_pools(struct sched_groups *groups)
+int sched_groups__merge_pools(struct sched_groups *groups, size_t least)
 {
 	size_t nr = 0;
 	int err = 0;
 
-	sched_groups__name_pools(groups->all, groups->nr);
+	sched_groups__name_pools(groups->all, groups->nr, least);
 
 	for (size_t i = 0; i < groups->nr; i++) {
 		struct sched_group *group = groups->all[i], *pool = nr ? groups->all[nr - 1] : NULL;
@@ -145,7 +147,7 @@ int sched_groups__merge_pools(struct sched_groups *groups)
 		}
 		pool->nr_threads += group->nr_threads;
 		pool->tid = min(pool->tid, group->tid);
-		pool->kthreads &= group->kthreads;
+		pool->pid = pool->pid == group->pid ? pool->pid : -1;
 		err = err ?: sched_sums__merge(&pool->sums, &group->sums, NULL);
 		delete_group(group);
 	}
@@ -158,7 +160,7 @@ static int cmp_ranks(const void *pa, const void *pb)
 	const struct sched_group *a = *(struct sched_group * const *)pa;
 	const struct sched_group *b = *(struct sched_group * const *)pb;
 
-	return SCHED_CMP(b->command, a->command) ?: SCHED_CMP(b->rank, a->rank) ?:
+	return SCHED_CMP(b->subject, a->subject) ?: SCHED_CMP(b->rank, a->rank) ?:
 	       SCHED_CMP(a->tid, b->tid) ?: sched_group__cmp(a, b);
 }
 

@@ -36,8 +36,9 @@ struct sched_group_key {
  * @sums: of the time that its threads spent in it
  * @nr_threads: how many those are
  * @tid: the lowest of their ids
+ * @pid: their process, or -1 if there are several or it is not known
  * @command: some of them are the recorded command's
- * @kthreads: all of them are the kernel's
+ * @subject: see sched_thread__is_subject()
  * @rank: the value of the sort key
  * @side: in a comparison, which recording it is from
  * @pool: its name with '*' for each number, once it is found to be one of a pool
@@ -47,8 +48,9 @@ struct sched_group {
 	struct sched_sums sums;
 	size_t nr_threads;
 	int tid;
+	int pid;
 	bool command;
-	bool kthreads;
+	bool subject;
 	u64 rank;
 	int side;
 	char pool[SCHED_COMM_LEN];
@@ -70,17 +72,21 @@ struct sched_groups {
 int sched_groups__add(struct sched_groups *groups, const struct sched_group_key *key,
 		      const struct sched_thread *thread, const struct sched_sums *sums);
 
-/* After the last addition: make one group of each pool, such as "worker-*". */
-int sched_groups__merge_pools(struct sched_groups *groups);
+/* After the last addition: make one group of each pool of @least names, such as "worker-*". */
+int sched_groups__merge_pools(struct sched_groups *groups, size_t least);
 
 /* The recorded command's come first. */
 void sched_groups__sort(struct sched_groups *groups, int key);
 void sched_groups__exit(struct sched_groups *groups);
 
 /* Give the groups of each pool its name, and sort all by sched_group__cmp(). */
-void sched_groups__name_pools(struct sched_group **all, size_t nr);
+void sched_groups__name_pools(struct sched_group **all, size_t nr, size_t least);
 
-/* By name, then by process and by whether it is the command's. */
+/* Of a group by name and cgroup: whether a thread with these is one of it. */
+bool sched_group__has(const struct sched_group *group, const char *comm,
+		      const struct sched_cgroup *cgroup);
+
+/* By name, then by process, by cgroup and by whether it is the command's. */
 int sched_group__cmp(const struct sched_group *a, const struct sched_group *b);
 
 static inline const char *sched_group__name(const struct sched_group *group)

@@ -7,68 +7,95 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/debug.h"
+#include <linux/time64.h>
+#include "util/sched/model/lock-clues.h"
 #include "util/util.h"
-#include "lock-clues.h"
 #include "locks.h"
-#include "stack-filter.h"
-#include "summary.h"
+#include "tally.h"
 
-/* Without an address, @name is the function of a kernel lock, or NULL for an unknown futex. */
-struct key {
-	u64 address;
-	const char *name;
-	const struct sched_thread *thread[SCHED_NR_ROLES];
-	const char *comm[SCHED_NR_ROLES];
-	const struct sched_frames *frames[SCHED_NR_ROLES];
-};
+#define MIN_STUCK	(500 * NSEC_PER_MSEC)
+#define MAX_STUCK	4096
 
 /* Its bytes are compared, up to any padding. */
-#define KEY_SIZE (offsetof(struct key, frames) + SCHED_NR_ROLES * sizeof(void *))
+struct key {
+	const struct sched_thread *thread;	/* the waiter, if threads last */
+	size_t serial;
+	int tid[SCHED_NR_ROLES];
+	const char *comm[SCHED_NR_ROLES];
+	const struct sched_cgroup *cgroup[SCHED_NR_ROLES];
+	const struct sched_frames *frames[SCHED_NR_ROLES];
+	struct sched_lock_key lock;
+};
+
+#define KEY_SIZE (offsetof(struct key, lock) + SCHED_LOCK_KEY_SIZE)
 
 struct tally {
 	u64 count;
 	u64 longest;
 	u64 longest_start;
-	u64 unlike_locks;
 };
 
-/* A tally of a selected thread, with what tells its lock from others. */
+/* A tally of a selected thread, with its lock. */
 struct row {
 	const struct key *key;
 	const struct tally *tally;
 	u64 ns;
-	const struct sched_process *process;
-	const char *name;
+	const struct sched_lock_use *use;
 	struct sched_party party;
 };
 
-static int add_interval(const struct sched_interval *iv, void *arg)
+static int add_stuck(struct sched_locks *locks, const struct sched_interval *iv)
 {
-	struct sched_locks *locks = arg;
-	bool kernel = iv->cause == SCHED_CAUSE_LOCK;
+	const struct sched_thread *t = iv->thread;
+
+	if (realloc_array_as_needed(locks->stuck, locks->max_stuck, locks->nr_stuck, NULL))
+		return -ENOMEM;
+	locks->stuck[locks->nr_stuck++] = (struct sched_stuck){
+		.who	= { NULL, iv->comm, iv->cgroup, t->tid, t->pid },
+		.span	= { iv->start, iv->end },
+		.key	= iv->lock,
+		.serial	= t->serial,
+	};
+	return 0;
+}
+
+int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv)
+{
+	bool lasting = !locks->rec->gone, sender = iv->signalled && !iv->contended;
 	u64 ns = iv->end - iv->start;
+	struct stack_entry *entry;
 	struct tally *tally;
 	struct key key;
-	u32 id;
 
-	if (iv->state != SCHED_BLOCKED || (!kernel && iv->cause != SCHED_CAUSE_FUTEX))
+	if (iv->state != SCHED_BLOCKED ||
+	    (iv->cause != SCHED_CAUSE_LOCK && iv->cause != SCHED_CAUSE_FUTEX))
 		return 0;
 
-	key = (struct key){
-		.address	= kernel ? 0 : iv->futex,
-		.name		= kernel ? iv->func ?: "" : iv->futex_name,
-		.thread		= { iv->thread, iv->waker.tid > 0 ? iv->waker.thread : NULL },
-		.comm		= { iv->comm, iv->waker.comm },
-		.frames		= { iv->frames, iv->waker.tid > 0 ? iv->waker_frames : NULL },
-	};
-	id = stack_table__add(&locks->waits, &key, KEY_SIZE, ns);
-	if (!id)
+	if (ns >= MIN_STUCK && iv->contended && iv->lock.address && !iv->waker.comm &&
+	    (iv->cut || iv->signalled) && locks->nr_stuck < MAX_STUCK && add_stuck(locks, iv))
 		return -ENOMEM;
 
-	tally = stack_table__private(&locks->waits, stack_table__entry(&locks->waits, id));
+	locks->waits.nr_private = sizeof(struct tally) / sizeof(u64);
+	if (!lasting && locks->waits.nr_entries >= SCHED_MAX_LOCKS &&
+	    stack_table__keep_largest(&locks->waits, SCHED_MAX_LOCKS / 2))
+		return -ENOMEM;
+
+	key = (struct key){
+		.thread	= lasting ? iv->thread : NULL,
+		.serial	= iv->thread->serial,
+		.tid	= { iv->thread->tid, iv->waker.tid },
+		.comm	= { iv->comm, sender ? NULL : iv->waker.comm },
+		.cgroup	= { iv->cgroup, iv->waker.cgroup },
+		.frames	= { iv->frames, iv->waker.tid > 0 ? iv->waker_frames : NULL },
+		.lock	= iv->lock,
+	};
+	entry = stack_table__findnew(&locks->waits, &key, KEY_SIZE);
+	if (!entry)
+		return -ENOMEM;
+
+	entry->value += ns;
+	tally = stack_table__private(&locks->waits, entry);
 	tally->count++;
-	tally->unlike_locks += !kernel && !sched_futex__may_be_lock(iv->futex_op, iv->futex_val);
 	if (ns > tally->longest) {
 		tally->longest = ns;
 		tally->longest_start = iv->start;
@@ -76,13 +103,15 @@ static int add_interval(const struct sched_interval *iv, void *arg)
 	return 0;
 }
 
-void sched_locks__init(struct sched_locks *locks, struct sched_summary *sum)
+int sched_locks__select(struct sched_locks *locks, const struct sched_thread *thread)
 {
-	locks->waits.nr_private = sizeof(struct tally) / sizeof(u64);
-	sched_summary__want_stacks(sum, /*wakers=*/true);
-	sum->rec.src.futex_names = true;
-	sum->interval = add_interval;
-	sum->arg = locks;
+	return stack_table__add(&locks->selected, &thread->serial, sizeof(thread->serial), 0) ?
+	       0 : -ENOMEM;
+}
+
+static bool is_selected(const struct sched_locks *locks, size_t serial)
+{
+	return !locks->some_threads || stack_table__find(&locks->selected, &serial, sizeof(serial));
 }
 
 static int cmp_names(const char *a, const char *b)
@@ -94,8 +123,7 @@ static int cmp_by_lock(const void *pa, const void *pb)
 {
 	const struct row *a = pa, *b = pb;
 
-	return SCHED_CMP(a->process, b->process) ?: SCHED_CMP(a->key->address, b->key->address) ?:
-	       cmp_names(a->name, b->name);
+	return SCHED_CMP(a->use, b->use);
 }
 
 static int cmp_identity(const struct sched_party *a, const struct sched_party *b)
@@ -122,12 +150,13 @@ static int cmp_locks(const void *pa, const void *pb)
 	const struct sched_lock *a = pa, *b = pb;
 
 	return SCHED_CMP(b->ns, a->ns) ?: SCHED_CMP(a->longest_start, b->longest_start) ?:
-	       SCHED_CMP(a->address, b->address);
+	       SCHED_CMP(a->use, b->use);
 }
 
 static int add_parties(struct sched_lock *lock, enum sched_role role, struct row *rows, size_t nr)
 {
 	struct sched_party *parties = calloc(nr, sizeof(*parties)), *party = NULL;
+	bool futex = lock->use->address;
 
 	if (!parties)
 		return -ENOMEM;
@@ -138,10 +167,15 @@ static int add_parties(struct sched_lock *lock, enum sched_role role, struct row
 
 		rows[i].party = (struct sched_party){
 			.comm	= key->comm[role],
-			.func	= key->address ? sched_frames__user_locker(key->frames[role]) :
-						 sched_frames__kernel_locker(key->frames[role]),
-			.tid	= key->thread[role] ? key->thread[role]->tid : 0,
+			.cgroup	= key->cgroup[role],
+			.func	= futex ? sched_frames__user_locker(key->frames[role]) :
+					  sched_frames__kernel_locker(key->frames[role]),
+			.tid	= key->tid[role],
 		};
+
+		/* These timeouts came before it was known to be a lock. */
+		if (futex && lock->verdict == SCHED_LOCK_CONTENDED && !key->tid[role])
+			rows[i].party.comm = NULL;
 	}
 	qsort(rows, nr, sizeof(*rows), cmp_by_party);
 
@@ -153,6 +187,8 @@ static int add_parties(struct sched_lock *lock, enum sched_role role, struct row
 			*party = rows[i].party;
 		}
 		party->nr_threads += !party->count || rows[i].party.tid != rows[i - 1].party.tid;
+		if (party->cgroup != rows[i].party.cgroup)
+			party->cgroup = NULL;
 		party->ns += rows[i].ns;
 		party->count += rows[i].tally->count;
 	}
@@ -162,25 +198,28 @@ static int add_parties(struct sched_lock *lock, enum sched_role role, struct row
 
 static int add_lock(struct sched_locks *locks, struct row *rows, size_t nr)
 {
+	const struct sched_thread *leader;
 	struct sched_lock *lock;
 
 	if (realloc_array_as_needed(locks->list, locks->max, locks->nr, NULL))
 		return -ENOMEM;
 
 	lock = &locks->list[locks->nr++];
-	lock->address = rows->key->address;
-	lock->pid = rows->process ? rows->process->pid : -1;
-	lock->process = rows->process ? rows->process->name : NULL;
-	lock->name = rows->name && *rows->name ? rows->name : NULL;
+	lock->use = rows->use;
+	lock->verdict = sched_lock_use__verdict(rows->use);
+	leader = sched_threads__find(&locks->rec->threads, lock->use->key.pid);
+	lock->process = leader ? leader->comm : NULL;
 
 	for (size_t i = 0; i < nr; i++) {
+		const struct sched_thread *t = rows[i].key->thread;
 		const struct tally *tally = rows[i].tally;
 
+		if (t && t->pid == lock->use->key.pid && t->pid > 0)
+			lock->process = t->process ?: lock->process;
 		lock->ns += rows[i].ns;
 		lock->count += tally->count;
-		/* A counter can look like a lock now and then, but a lock always does. */
-		lock->idle |= tally->unlike_locks > 0;
-		if (tally->longest > lock->longest) {
+		if (tally->longest > lock->longest ||
+		    (tally->longest == lock->longest && tally->longest_start < lock->longest_start)) {
 			lock->longest = tally->longest;
 			lock->longest_start = tally->longest_start;
 		}
@@ -196,32 +235,49 @@ static size_t select_rows(struct sched_locks *locks, struct row *rows)
 	stack_table__for_each_id(&locks->waits, id) {
 		struct stack_entry *entry = stack_table__entry(&locks->waits, id);
 		const struct key *key = (const void *)entry->key;
-		const struct sched_totals *totals = key->thread[SCHED_WAITERS]->priv;
 		struct row row = {
 			.key	= key,
 			.tally	= stack_table__private(&locks->waits, entry),
 			.ns	= entry->value,
-			.name	= key->name,
+			.use	= sched_lock_uses__find(&locks->rec->locks, &key->lock),
 		};
 
-		if (!totals->process)
+		if (!is_selected(locks, key->serial))
 			continue;
-
-		if (key->address) {
-			row.process = totals->process;
-		} else if (key->name) {
-			row.name = sched_frames__kernel_locker(key->frames[SCHED_WAITERS]) ?:
-				key->name;
-		} else {
+		if (row.use)
+			rows[nr++] = row;
+		else
 			locks->unplaced_ns += row.ns;
-			continue;
-		}
-		rows[nr++] = row;
 	}
 	return nr;
 }
 
-int sched_locks__finish(struct sched_locks *locks, const struct sched_summary *sum)
+static int cmp_stuck(const void *pa, const void *pb)
+{
+	const struct sched_stuck *a = pa, *b = pb;
+
+	return SCHED_CMP(a->who.pid, b->who.pid) ?: SCHED_CMP(a->use, b->use) ?:
+	       SCHED_CMP(a->span.start, b->span.start);
+}
+
+static void select_stuck(struct sched_locks *locks)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < locks->nr_stuck; i++) {
+		struct sched_stuck *stuck = &locks->stuck[i];
+
+		stuck->use = sched_lock_uses__find(&locks->rec->locks, &stuck->key);
+		if (stuck->use && !stuck->use->nr_unlike && is_selected(locks, stuck->serial) &&
+		    stuck->use->released <= stuck->span.start)
+			locks->stuck[nr++] = *stuck;
+	}
+	locks->nr_stuck = nr;
+	if (nr)
+		qsort(locks->stuck, nr, sizeof(*locks->stuck), cmp_stuck);
+}
+
+int sched_locks__finish(struct sched_locks *locks)
 {
 	struct row *rows = calloc(locks->waits.nr_entries + 1, sizeof(*rows));
 	size_t nr = rows ? select_rows(locks, rows) : 0, first = 0;
@@ -237,23 +293,21 @@ int sched_locks__finish(struct sched_locks *locks, const struct sched_summary *s
 	}
 	free(rows);
 
-	if (err) {
-		pr_err("Not enough memory for the locks.\n");
-		return err;
-	}
-	if (locks->nr)
+	if (!err && locks->nr)
 		qsort(locks->list, locks->nr, sizeof(*locks->list), cmp_locks);
-	if (locks->unplaced_ns && !sum->rec.coverage.scope.futexes)
-		pr_warning("The recording does not say which futex a thread waited on. Record with 'perf sched record --waits'.\n");
-	return 0;
+	select_stuck(locks);
+	return err;
 }
 
-void sched_locks__exit(struct sched_locks *locks)
+void sched_locks__reset(struct sched_locks *locks)
 {
 	for (size_t i = 0; i < locks->nr; i++) {
 		for (int role = 0; role < SCHED_NR_ROLES; role++)
 			free(locks->list[i].parties[role]);
 	}
 	free(locks->list);
+	free(locks->stuck);
 	stack_table__exit(&locks->waits);
+	stack_table__exit(&locks->selected);
+	*locks = (struct sched_locks){ .rec = locks->rec, .some_threads = locks->some_threads };
 }

@@ -2,21 +2,16 @@
 #ifndef __PERF_SCHED_LOCKS_H
 #define __PERF_SCHED_LOCKS_H
 
-/*
- * The selected threads' waits, by the lock that they were for. A futex is known
- * by its process and address. A kernel lock's address is not recorded, so it is
- * known by the function that took it.
- */
+/* The selected threads' waits, by the lock that they were for: see model/locks.h. */
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/stacks/table.h"
-
-struct sched_summary;
+#include "util/sched/model/recording.h"
 
 /**
  * struct sched_party - the threads of one name that waited in, or woke from, one function
  * @comm: their name
+ * @cgroup: their cgroup, or NULL if they have several
  * @func: the caller of the locking code, or NULL
  * @tid: the lowest of their ids; 0 for interrupts, such as a timeout
  * @nr_threads: their number
@@ -25,6 +20,7 @@ struct sched_summary;
  */
 struct sched_party {
 	const char *comm;
+	const struct sched_cgroup *cgroup;
 	const char *func;
 	int tid;
 	u32 nr_threads;
@@ -40,11 +36,9 @@ enum sched_role {
 
 /**
  * struct sched_lock - the waits for one lock
- * @address: that of a futex, or 0 for a kernel lock
- * @pid: a futex's process, or -1
- * @process: its name, or NULL
- * @name: a futex's symbol, or the function that took a kernel lock; may be NULL
- * @idle: the futex is not a lock, but a condition, a semaphore or the like
+ * @use: which, and what it is called
+ * @process: the name of its process, or NULL
+ * @verdict: whether it is a lock at all
  * @ns: the time of the waits
  * @count: their number
  * @longest: the time of the longest
@@ -53,11 +47,9 @@ enum sched_role {
  * @nr_parties: their numbers
  */
 struct sched_lock {
-	u64 address;
-	int pid;
+	const struct sched_lock_use *use;
 	const char *process;
-	const char *name;
-	bool idle;
+	enum sched_lock_verdict verdict;
 	u64 ns;
 	u64 count;
 	u64 longest;
@@ -67,26 +59,53 @@ struct sched_lock {
 };
 
 /**
- * struct sched_locks - all of them; start with it zeroed
+ * struct sched_stuck - a long wait for a mutex, which nobody released
+ * @who: the thread
+ * @span: its time, up to the end of the recording or a signal
+ * @key: the mutex
+ * @use: likewise, once the locks are finished
+ * @serial: the thread's
+ */
+struct sched_stuck {
+	struct sched_who who;
+	struct sched_span span;
+	struct sched_lock_key key;
+	const struct sched_lock_use *use;
+	size_t serial;
+};
+
+/**
+ * struct sched_locks - all of them; start with it zeroed, and set the first two
+ * @rec: the recording. If that frees threads, the least waited for are forgotten too.
+ * @some_threads: only the waits of threads that get selected count
  * @list: the longest first
  * @nr: their number
+ * @stuck: in order of process and mutex
+ * @nr_stuck: their number
  * @unplaced_ns: the time of futex waits whose address was not recorded
  */
 struct sched_locks {
+	struct sched_recording *rec;
+	bool some_threads;
+
 	struct sched_lock *list;
 	size_t nr;
+	struct sched_stuck *stuck;
+	size_t nr_stuck;
 	u64 unplaced_ns;
 
 	/* private: */
-	size_t max;
+	size_t max, max_stuck;
 	struct stack_table waits;
+	struct stack_table selected;	/* serials */
 };
 
-/* Have @sum collect into @locks when it is read. */
-void sched_locks__init(struct sched_locks *locks, struct sched_summary *sum);
+/* These return 0 or -ENOMEM. Any interval may be added. */
+int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv);
+int sched_locks__select(struct sched_locks *locks, const struct sched_thread *thread);
+int sched_locks__finish(struct sched_locks *locks);
 
-/* After reading, fill in the list. Explains a failure, and what the recording lacks. */
-int sched_locks__finish(struct sched_locks *locks, const struct sched_summary *sum);
-void sched_locks__exit(struct sched_locks *locks);
+/* Frees all, and leaves it ready for more. */
+void sched_locks__reset(struct sched_locks *locks);
 
 #endif /* __PERF_SCHED_LOCKS_H */

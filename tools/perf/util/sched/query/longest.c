@@ -17,6 +17,7 @@ int sched_long_wait__describe(struct sched_long_wait *wait, const struct sched_i
 		.comm	= iv->comm,
 		.tid	= iv->thread->tid,
 		.what	= sched_wait__of(iv),
+		.cut	= iv->cut,
 	};
 
 	if (iv->state == SCHED_BLOCKED) {

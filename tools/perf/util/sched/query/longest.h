@@ -15,6 +15,7 @@
  * @tid: its thread
  * @what: a cause, or SCHED_WAIT_CPU
  * @delay: for a CPU, the main reason
+ * @cut: it was longer than is known
  * @func: the kernel function that it slept in, or NULL
  * @quota: if mainly throttled, whose quota that was, or NULL
  * @by: its waker, or the holder of the CPU if one stands out; else it has no time
@@ -26,6 +27,7 @@ struct sched_long_wait {
 	int tid;
 	int what;
 	enum sched_delay delay;
+	bool cut;
 	const char *func;
 	const struct sched_cgroup *quota;
 	struct sched_verdict by;

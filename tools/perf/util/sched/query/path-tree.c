@@ -22,9 +22,9 @@ static bool is_full(const struct sched_tree *tree)
 
 static bool same_label(const struct sched_label *a, const struct sched_label *b)
 {
-	return a->name == b->name && a->syscall == b->syscall && a->kind == b->kind &&
-	       a->state == b->state && a->cause == b->cause && a->doubt == b->doubt &&
-	       a->throttled == b->throttled;
+	return a->name == b->name && a->syscall == b->syscall && a->lock == b->lock &&
+	       a->kind == b->kind && a->state == b->state && a->cause == b->cause &&
+	       a->doubt == b->doubt && a->throttled == b->throttled;
 }
 
 static struct hlist_head *bucket_of(const struct sched_tree *tree, const struct sched_node *parent,
@@ -97,6 +97,24 @@ static struct sched_node *findnew(struct sched_tree *tree, struct sched_node *pa
 	return add_member(tree, node, thread) ? NULL : node;
 }
 
+static const char *name_of(struct sched_tree *tree, const char *comm)
+{
+	struct stack_entry *entry;
+	char mask[SCHED_COMM_LEN];
+	u32 id;
+
+	if (!tree->masks.nr_entries)
+		return comm;
+	entry = stack_table__findnew(&tree->pools, &comm, sizeof(comm));
+	if (entry && !entry->ptr) {
+		sched_name__mask(comm, mask, sizeof(mask));
+		id = stack_table__find(&tree->masks, mask, strlen(mask));
+		entry->ptr = id && !stack_table__entry(&tree->masks, id)->ptr ?
+			     stack_table__entry(&tree->masks, id)->key : (char *)comm;
+	}
+	return entry ? entry->ptr : comm;
+}
+
 static bool is_elision(const struct sched_node *node)
 {
 	return node->label.kind == SCHED_NODE_ELISION;
@@ -105,14 +123,15 @@ static bool is_elision(const struct sched_node *node)
 static void *add_hop(void *chain, const struct sched_hop *hop, void *arg)
 {
 	static const struct sched_label elision = { .kind = SCHED_NODE_ELISION };
+	struct sched_tree *tree = arg;
 	struct sched_label label = {
-		.name		= hop->comm,
+		.name		= name_of(tree, hop->comm),
+		.lock		= hop->wait ? sched_why__lock(tree->why, hop->wait) : NULL,
 		.syscall	= hop->wait && hop->worker ? hop->wait->syscall : NULL,
 		.kind		= hop->wait ? SCHED_NODE_WAKER : SCHED_NODE_PARENT,
 		.cause		= hop->wait ? hop->wait->cause : SCHED_CAUSE_OTHER,
 	};
 	struct sched_node *from = chain;
-	struct sched_tree *tree = arg;
 
 	/* A queue of like threads, each waiting for the next, is one hop. */
 	if (same_label(&from->label, &label) || is_elision(from->parent))
@@ -152,10 +171,11 @@ static int add_detail(const struct places *to, const struct sched_label *label,
 static int add_holder(const struct sched_thread *thread, const struct sched_traits *traits,
 		      u64 ns, void *arg)
 {
-	struct sched_label label = { .name = thread ? traits->comm : NULL,
+	const struct places *to = arg;
+	struct sched_label label = { .name = thread ? name_of(to->tree, traits->comm) : NULL,
 				     .kind = SCHED_NODE_HOLDER };
 
-	return add_detail(arg, &label, thread, ns);
+	return add_detail(to, &label, thread, ns);
 }
 
 static int add_details(struct places *to, const struct sched_segment *segment)
@@ -164,14 +184,15 @@ static int add_details(struct places *to, const struct sched_segment *segment)
 	struct sched_label label = {
 		.name		= traits->func,
 		.syscall	= traits->syscall,
+		.lock		= sched_why__lock(to->tree->why, traits),
 		.kind		= SCHED_NODE_FUNC,
 	};
 
 	if (traits->throttled) {
 		label.name = traits->cgroup ? traits->cgroup->path : NULL;
-		label.kind = SCHED_NODE_QUOTA;
+		label.kind = label.name && traits->cgroup->limit ? SCHED_NODE_LIMIT : SCHED_NODE_QUOTA;
 	} else if (traits->state == SCHED_RUNNABLE) {
-		return sched_segment__holders(segment, to->tree->store, add_holder, to);
+		return sched_segment__holders(segment, &to->tree->why->store, add_holder, to);
 	}
 	return label.name ? add_detail(to, &label, NULL, segment->end - segment->start) : 0;
 }
@@ -189,7 +210,7 @@ static int add_segment(const struct sched_segment *segment, void *chain, void *a
 	struct sched_node *from = chain;
 
 	to.states[0] = findnew(to.tree, from, &label, NULL);
-	label.name = segment->traits->comm;
+	label.name = name_of(to.tree, segment->traits->comm);
 	to.states[1] = findnew(to.tree, &to.tree->ends, &label, segment->thread);
 	if (!to.states[0] || !to.states[1])
 		return -ENOMEM;
@@ -205,25 +226,48 @@ static int no_memory(void)
 	return -ENOMEM;
 }
 
+static const char *subject_name(const struct sched_why *why, size_t i)
+{
+	const struct sched_subject *subject = &why->subjects[i];
+
+	return sched_store__traits(&why->store,
+				   sched_track__find(subject->track, subject->end - 1))->comm;
+}
+
+static int find_pools(struct sched_tree *tree, const struct sched_why *why)
+{
+	for (size_t i = 0; i < why->nr_subjects; i++) {
+		const char *name = subject_name(why, i);
+		size_t nr = tree->masks.nr_entries;
+		struct stack_entry *entry;
+		char mask[SCHED_COMM_LEN];
+
+		sched_name__mask(name, mask, sizeof(mask));
+		entry = stack_table__findnew(&tree->masks, mask, strlen(mask));
+		if (!entry)
+			return no_memory();
+		entry->ptr = nr < tree->masks.nr_entries || entry->ptr == name ? (char *)name : NULL;
+	}
+	return 0;
+}
+
 static int add_subjects(struct sched_tree *tree, const struct sched_why *why)
 {
 	struct sched_walk walk = { .hop = add_hop, .segment = add_segment, .arg = tree };
 	struct ui_progress progress;
-	int err = 0;
+	int err = tree->merge && why->nr_subjects > 1 ? find_pools(tree, why) : 0;
 
 	ui_progress__init(&progress, why->nr_subjects, "Following wakeups...");
 	for (size_t i = 0; i < why->nr_subjects && !err; i++) {
 		const struct sched_subject *subject = &why->subjects[i];
-		const struct sched_piece *last = sched_track__find(subject->track,
-								   subject->end - 1);
 		struct sched_label label = {
-			.name = sched_store__traits(&why->store, last)->comm,
+			.name = tree->masks.nr_entries > 1 ? NULL : name_of(tree, subject_name(why, i)),
 			.kind = SCHED_NODE_SUBJECT,
 		};
 		struct sched_node *node = findnew(tree, &tree->root, &label,
 						  subject->track->thread);
 
-		err = node ? sched_why__walk(why, subject, &walk, node) : no_memory();
+		err = node ? sched_why__walk_waits(why, subject, &walk, node) : no_memory();
 		ui_progress__update(&progress, 1);
 	}
 	ui_progress__finish();
@@ -263,7 +307,7 @@ int sched_tree__build(struct sched_tree *tree, const struct sched_why *why)
 {
 	int err;
 
-	tree->store = &why->store;
+	tree->why = why;
 	tree->buckets = calloc(1 << HASH_BITS, sizeof(*tree->buckets));
 	if (!tree->buckets)
 		return no_memory();
@@ -299,6 +343,8 @@ void sched_tree__exit(struct sched_tree *tree)
 	free(tree->nodes);
 	free(tree->buckets);
 	stack_table__exit(&tree->members);
+	stack_table__exit(&tree->masks);
+	stack_table__exit(&tree->pools);
 }
 
 const char *sched_node__word(const struct sched_node *node)

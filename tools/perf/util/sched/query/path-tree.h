@@ -32,16 +32,18 @@ enum sched_node_kind {
 	SCHED_NODE_FUNC,	/* @name is the function that it slept in */
 	SCHED_NODE_HOLDER,	/* threads that had the CPU; no @name if it was idle */
 	SCHED_NODE_QUOTA,	/* @name is the cgroup whose quota had run out */
+	SCHED_NODE_LIMIT,	/* or the limit on its scheduling class */
 };
 
 /*
  * What tells a node from its siblings; the last four are as in &struct
  * sched_traits. A function has a @syscall, and so does a waker that is a kernel
- * worker: the call that it worked for.
+ * worker: the call that it worked for. Both have the @lock that the wait was for.
  */
 struct sched_label {
 	const char *name;
 	const char *syscall;
+	const struct sched_lock_use *lock;
 	u8 kind;
 	u8 state;
 	u8 cause;
@@ -81,6 +83,8 @@ struct sched_node {
 /**
  * struct sched_tree - the sums of all subjects' paths; start with it zeroed
  * @max_hops: set by the caller: the length from which chains are elided
+ * @merge: set by the caller: all subjects are one node, with no name unless they share
+ *	one, and those whose names differ only in their numbers go by one name throughout
  * @root: its children are the subjects
  * @ends: its children are the same states again, each with its thread's name and
  *	summed over all chains, with their details
@@ -90,6 +94,7 @@ struct sched_node {
  */
 struct sched_tree {
 	u32 max_hops;
+	bool merge;
 
 	struct sched_node root;
 	struct sched_node ends;
@@ -101,7 +106,9 @@ struct sched_tree {
 	size_t max_nodes;
 	struct hlist_head *buckets;
 	struct stack_table members;
-	const struct sched_store *store;
+	struct stack_table masks;	/* to the one subject's name that fits, or NULL if several do */
+	struct stack_table pools;	/* the address of a name to what it goes by */
+	const struct sched_why *why;
 };
 
 /* Explains any failure itself. Call sched_tree__exit() either way. */

@@ -27,7 +27,7 @@ static int cmp_processes(const void *pa, const void *pb)
 {
 	const struct sched_process *a = pa, *b = pb;
 
-	return SCHED_CMP(b->command, a->command) ?: SCHED_CMP(a->birth, b->birth) ?:
+	return SCHED_CMP(b->subject, a->subject) ?: SCHED_CMP(a->birth, b->birth) ?:
 	       SCHED_CMP(b->rank, a->rank) ?: SCHED_CMP(a->pid, b->pid) ?:
 	       cmp_threads(a->threads, b->threads);
 }
@@ -53,6 +53,7 @@ static void add_to_process(struct sched_summary *sum, struct sched_totals **slot
 	if (t->tid == t->pid)
 		p->name = t->comm;
 	p->command |= t->command;
+	p->subject |= sched_thread__is_subject(t);
 	p->rank = sum->sort_key == SCHED_SORT_LONGEST ? max(p->rank, (*slot)->rank) :
 							p->rank + (*slot)->rank;
 	p->nr_threads++;

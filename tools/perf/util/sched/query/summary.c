@@ -35,11 +35,10 @@ static bool has_groups(const struct sched_summary *sum)
 	return sum->by >= SCHED_BY_COMM;
 }
 
-static struct sched_part *find_part(const struct sched_summary *sum, struct sched_totals *totals,
-				    const struct sched_interval *iv)
+static struct sched_part *find_part(struct sched_totals *totals, const struct sched_interval *iv)
 {
-	const struct sched_cgroup *cgroup = sum->by == SCHED_BY_CGROUP ? iv->cgroup : NULL;
-	const char *comm = sum->opts.table || sum->by == SCHED_BY_COMM ? iv->comm : NULL;
+	const struct sched_cgroup *cgroup = iv->cgroup;
+	const char *comm = iv->comm;
 	struct sched_part **pos = &totals->parts, *part = *pos;
 
 	/* A thread's cgroup shows once it runs, and it will have woken up in the same. */
@@ -108,6 +107,7 @@ static int add_interval(const struct sched_interval *iv, void *arg)
 		cut = *iv;
 		cut.start = start;
 		cut.end = end;
+		cut.cut = true;
 		iv = &cut;
 	}
 
@@ -124,11 +124,13 @@ static int add_interval(const struct sched_interval *iv, void *arg)
 
 	if (iv->state == SCHED_RUNNABLE)
 		sched_recording__blame(&sum->rec, iv, &blame);
-	part = find_part(sum, totals, iv);
+	part = find_part(totals, iv);
 	if (!part || sched_sums__add(&part->sums, iv, &blame))
 		return -ENOMEM;
 	if (sum->max_longest && is_long_wait(sum, iv) &&
 	    sched_longest__add(&totals->longest, sum->max_longest, iv, &blame))
+		return -ENOMEM;
+	if (sum->opts.findings && sched_locks__add(&sum->locks, iv))
 		return -ENOMEM;
 
 	return sum->interval ? sum->interval(iv, sum->arg) : 0;
@@ -139,6 +141,8 @@ static int add_slice(int cpu, const struct sched_slice *slice, void *arg)
 	struct sched_summary *sum = arg;
 	struct sched_slice cut = *slice;
 
+	if (sum->raw_slice)
+		return sum->raw_slice(cpu, slice, sum->raw_arg);
 	if (!cut_to_window(sum, &cut.start, &cut.end) || !sched_selection__has_cpu(sum->sel, cpu))
 		return 0;
 	return sum->slice(cpu, &cut, sum->arg);
@@ -209,19 +213,31 @@ static int add_to_groups(struct sched_summary *sum, const struct sched_thread *t
 	return sched_groups__add(&sum->groups, &key, t, &part->sums);
 }
 
+/* Nobody asks what perf itself waited for, or the sleep that sets the recording's length. */
+static bool has_findings(const struct sched_summary *sum, const struct sched_thread *t)
+{
+	if (!sum->opts.findings || sum->filtered)
+		return sum->opts.findings;
+	return t->command ? sched_thread__is_subject(t) : !t->kthread && strcmp(t->comm, "perf");
+}
+
 /* Count a selected thread wherever it belongs, and add up its parts. */
 static int settle(struct sched_summary *sum, struct sched_totals *totals)
 {
 	bool shown = !sum->opts.table || !sched_summary__hides(sum, totals);
 	const struct sched_thread *t = totals->thread;
-	struct sched_section *section = &sum->sections[t->command];
+	bool subject = sched_thread__is_subject(t);
+	struct sched_section *section = &sum->sections[subject];
+	int err = sum->filtered ? sched_locks__select(&sum->locks, t) : 0;
 	struct sched_part *part;
-	int err = 0;
 
 	for (part = totals->parts; shown && part && !err; part = part->next) {
-		struct sched_group_key key = { .name = part->comm, .command = t->command };
+		struct sched_group_key key = { .name = part->comm, .command = subject };
+		struct sched_group_key peers = { .name = part->comm, .cgroup = part->cgroup };
 
 		err = add_to_groups(sum, t, part);
+		if (!err && has_findings(sum, t))
+			err = sched_groups__add(&sum->peers, &peers, t, &part->sums);
 		if (!err && sum->opts.table)
 			err = sched_groups__add(&sum->names, &key, t, &part->sums) ?:
 			      sched_sums__merge(&section->sums, &part->sums, t);
@@ -236,7 +252,6 @@ static int settle(struct sched_summary *sum, struct sched_totals *totals)
 	free_parts(totals);
 
 	sched_sums__sort(&totals->sums);
-	totals->rank = sched_sums__rank(&totals->sums, sum->sort_key);
 	totals->selected = true;
 	section->nr_threads += shown;
 	sum->nr_hidden += !shown;
@@ -250,7 +265,8 @@ static bool may_forget(const struct sched_summary *sum, const struct sched_threa
 	    (sum->by == SCHED_BY_PROCESS && !sum->opts.no_ids))
 		return false;
 	return has_groups(sum) ||
-	       (!sum->opts.all && sum->sections[t->command].nr_threads > SCHED_FEW_THREADS);
+	       (!sum->opts.all &&
+		sum->sections[sched_thread__is_subject(t)].nr_threads > SCHED_FEW_THREADS);
 }
 
 /* Returns whether the model may free @t. */
@@ -318,8 +334,10 @@ int sched_summary__begin(struct sched_summary *sum)
 	INIT_LIST_HEAD(&sum->totals);
 	sum->filtered = sum->choose || sched_selection__by_thread(sum->sel);
 	sum->rec.interval = add_interval;
-	sum->rec.slice = sum->slice ? add_slice : NULL;
-	sum->rec.gone = sum->interval || sum->raw ? NULL : thread_gone;
+	sum->rec.slice = sum->slice || sum->raw_slice ? add_slice : NULL;
+	sum->rec.gone = sum->interval || sum->raw || sum->opts.locks ? NULL : thread_gone;
+	sum->locks.rec = &sum->rec;
+	sum->locks.some_threads = sum->filtered;
 	sum->rec.arg = sum;
 	return parse_options(sum);
 }
@@ -359,10 +377,16 @@ static int settle_rest(struct sched_summary *sum)
 	if (!nr)
 		return 0;
 
+	/* With nobody to ask about, a table leads with those who have most to complain of. */
+	if (!sum->opts.sort)
+		sum->sort_key = sum->opts.table && !sum->filtered && !sum->sections[true].nr_threads ?
+				SCHED_SORT_LOST : SCHED_SORT_LOAD;
+
 	sum->threads = calloc(nr, sizeof(*sum->threads));
 	if (!sum->threads)
 		return -ENOMEM;
 	list_for_each_entry(totals, &sum->totals, node) {
+		totals->rank = sched_sums__rank(&totals->sums, sum->sort_key);
 		if (totals->selected)
 			sum->threads[sum->nr_threads++] = totals;
 	}
@@ -375,7 +399,9 @@ int sched_summary__finish(struct sched_summary *sum, u64 start, u64 end)
 
 	sum->start = start;
 	sum->end = end;
-	err = sum->err ?: settle_rest(sum) ?: sched_groups__merge_pools(&sum->names);
+	err = sum->err ?: settle_rest(sum) ?:
+	      sched_groups__merge_pools(&sum->names, SCHED_POOL_MIN) ?:
+	      sched_groups__merge_pools(&sum->peers, 2) ?: sched_locks__finish(&sum->locks);
 	if (!err && sum->by == SCHED_BY_PROCESS && !sum->opts.no_ids)
 		err = group_processes(sum);
 	if (err) {
@@ -402,6 +428,8 @@ void sched_summary__reset(struct sched_summary *sum)
 		sum->sections[i].nr_threads = 0;
 	}
 	sched_groups__exit(&sum->names);
+	sched_groups__exit(&sum->peers);
+	sched_locks__reset(&sum->locks);
 	sched_groups__exit(&sum->groups);
 	sched_longest__exit(&sum->longest);
 	zfree(&sum->processes);
@@ -482,6 +510,8 @@ int sched_summary__conclude(struct sched_summary *sum)
 	else
 		sched_selection__hint_ids(sum->sel, &sum->rec);
 
+	if (sum->opts.locks && sum->locks.unplaced_ns && !sum->rec.coverage.scope.futexes)
+		pr_warning("The recording does not say which futex a thread waited on. Record with 'perf sched record --waits'.\n");
 	if (!err && sum->by == SCHED_BY_CGROUP && !sum->rec.coverage.scope.cgroups)
 		pr_warning("Warning: the recording does not tell the threads' cgroups.\n"
 			   "         Record with 'perf sched record --waits'.\n");

@@ -21,6 +21,7 @@
 #include <linux/types.h>
 #include "util/sched/model/recording.h"
 #include "groups.h"
+#include "locks.h"
 #include "longest.h"
 #include "select.h"
 
@@ -50,6 +51,7 @@ struct sched_process {
 	int pid;			/* -1 for a thread whose process is unknown */
 	const char *name;
 	bool command;
+	bool subject;			/* see sched_thread__is_subject() */
 	bool recycled;			/* an earlier process had the same pid */
 	const struct sched_thread *first;
 	u64 birth;			/* if that is the order, and it was seen */
@@ -74,7 +76,7 @@ enum sched_grouping {
 };
 
 #define SCHED_SORT_HELP \
-	"load (default), running, runnable, throttled, blocked, unknown, longest, pid or a cause"
+	"load, lost, running, runnable, throttled, blocked, unknown, longest, pid or a cause"
 
 /**
  * struct sched_options - what the user asked for; the strings are as given, or NULL
@@ -85,6 +87,8 @@ enum sched_grouping {
  * @all: hide nothing
  * @table: it is for people, so hidden threads stay out of the groups and the
  *	longest waits, and &sched_summary.threads need not be whole
+ * @findings: keep what sched_summary__findings() needs
+ * @locks: keep all locks, and who waited in and woke from which function
  * @by_birth: without @sort, processes that were born come last, in that order
  * @no_ids: groups are to be matched with another recording's. Those by name are
  *	also by the name of the process, and those by process by that alone.
@@ -96,6 +100,8 @@ struct sched_options {
 	const char *min;
 	bool all;
 	bool table;
+	bool findings;
+	bool locks;
 	bool by_birth;
 	bool no_ids;
 };
@@ -110,7 +116,8 @@ struct sched_options {
  * @choose: if set, it says at the end which threads are selected, in place of @sel
  * @arg: passed to those three
  * @raw: if set, gets each interval as it is. With this or @interval, no thread is freed.
- * @raw_arg: passed to @raw
+ * @raw_slice: likewise, each slice
+ * @raw_arg: passed to those two
  * @start: start of the selected time; this and all below is set by reading
  * @end: its end
  * @processes: the recorded command's first, then by rank
@@ -123,6 +130,8 @@ struct sched_options {
  * @by: what @groups are by
  * @groups: if @by is a name, a process or a cgroup
  * @names: for a table, the groups by name in each section, with pools merged
+ * @peers: for findings, the groups by name and cgroup, with pools merged
+ * @locks: for findings, or if asked for
  * @sections: for a table; the recorded command's is the second
  * @max_longest: the most that @longest may have, or 0 if it was not asked for
  * @min_ns: the least that a wait in it took
@@ -137,6 +146,7 @@ struct sched_summary {
 	bool (*choose)(const struct sched_thread *thread, void *arg);
 	void *arg;
 	int (*raw)(const struct sched_interval *interval, void *arg);
+	int (*raw_slice)(int cpu, const struct sched_slice *slice, void *arg);
 	void *raw_arg;
 
 	u64 start;
@@ -151,6 +161,8 @@ struct sched_summary {
 	enum sched_grouping by;
 	struct sched_groups groups;
 	struct sched_groups names;
+	struct sched_groups peers;
+	struct sched_locks locks;
 	struct sched_section sections[2];
 	size_t max_longest;
 	u64 min_ns;

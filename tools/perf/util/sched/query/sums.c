@@ -61,13 +61,20 @@ static int add_detail(struct sched_wait *wait, const char *func, const struct sc
 	return func || quota ? sched_tally__add(&wait->detail, &c) : 0;
 }
 
-static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
-		     const struct sched_blame *blame)
+static void add_delay(struct sched_sums *sums, enum sched_delay delay, u64 ns, u64 longest, bool cut)
 {
-	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
-		sums->delay_ns[i] += blame->ns[i];
-		sums->delay_longest[i] = max(sums->delay_longest[i], blame->ns[i]);
+	sums->delay_ns[delay] += ns;
+	if (longest > sums->delay_longest[delay]) {
+		sums->delay_longest[delay] = longest;
+		sums->delay_cut[delay] = cut;
 	}
+}
+
+static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
+		     const struct sched_blame *blame, bool cut)
+{
+	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+		add_delay(sums, i, blame->ns[i], blame->ns[i], cut);
 	if (blame->ns[SCHED_DELAY_IDLE_CPU] >= SCHED_STALL_NS)
 		sums->stalled_ns += blame->ns[SCHED_DELAY_IDLE_CPU];
 
@@ -98,6 +105,8 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		sums->load += ns;
 	if (iv->state == SCHED_RUNNING)
 		return 0;
+	if (iv->state == SCHED_RUNNABLE || iv->uninterruptible || iv->contended)
+		sums->lost += ns;
 
 	wait = findnew_wait(sums, sched_wait__of(iv));
 	if (!wait)
@@ -109,11 +118,12 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		wait->longest_start = iv->start;
 		wait->longest_comm = iv->comm;
 		wait->longest_tid = iv->thread->tid;
+		wait->longest_cut = iv->cut;
 		wait->func = iv->state == SCHED_BLOCKED ? iv->func : NULL;
 	}
 
 	if (iv->state == SCHED_RUNNABLE)
-		return add_blame(sums, wait, blame);
+		return add_blame(sums, wait, blame, iv->cut);
 	if (iv->cause == SCHED_CAUSE_OTHER && add_detail(wait, iv->func, NULL, ns))
 		return -ENOMEM;
 	if (!iv->waker.comm)
@@ -134,7 +144,9 @@ static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
 	wait->counted = thread ? thread->serial + 1 : 0;
 	wait->ns += other->ns;
 	wait->count += other->count;
-	if (other->longest > wait->longest) {
+	if (other->longest > wait->longest ||
+	    (other->longest == wait->longest && other->longest_start < wait->longest_start)) {
+		wait->longest_cut = other->longest_cut;
 		wait->longest = other->longest;
 		wait->longest_start = other->longest_start;
 		wait->longest_comm = other->longest_comm;
@@ -152,10 +164,9 @@ int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,
 		sums->ns[i] += other->ns[i];
 	for (int i = 0; i < SCHED_NR_DOUBTS; i++)
 		sums->doubt_ns[i] += other->doubt_ns[i];
-	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
-		sums->delay_ns[i] += other->delay_ns[i];
-		sums->delay_longest[i] = max(sums->delay_longest[i], other->delay_longest[i]);
-	}
+	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+		add_delay(sums, i, other->delay_ns[i], other->delay_longest[i], other->delay_cut[i]);
+	sums->lost += other->lost;
 	sums->stalled_ns += other->stalled_ns;
 	sums->load += other->load;
 	sums->nr_intervals += other->nr_intervals;
@@ -209,6 +220,7 @@ int sched_sort_key__parse(const char *name)
 {
 	static const char * const names[SCHED_NR_SORT_KEYS] = {
 		[SCHED_SORT_LOAD]	= "load",
+		[SCHED_SORT_LOST]	= "lost",
 		[SCHED_SORT_RUNNING]	= "running",
 		[SCHED_SORT_RUNNABLE]	= "runnable",
 		[SCHED_SORT_THROTTLED]	= "throttled",
@@ -232,6 +244,8 @@ u64 sched_sums__rank(const struct sched_sums *sums, int key)
 	switch (key) {
 	case SCHED_SORT_LOAD:
 		return sums->load;
+	case SCHED_SORT_LOST:
+		return sums->lost;
 	case SCHED_SORT_RUNNING:
 		return sums->ns[SCHED_RUNNING];
 	case SCHED_SORT_RUNNABLE:

@@ -26,6 +26,7 @@
  * @longest_start: when that began
  * @longest_comm: the name of its thread
  * @longest_tid: the id of its thread
+ * @longest_cut: it was longer than is known
  * @func: the kernel function that it slept in, or NULL
  * @by: the time by waker, or by holder of the CPU
  * @detail: throttled time by quota; or for 'other', the time with functions as names
@@ -40,6 +41,7 @@ struct sched_wait {
 	u64 longest_start;
 	const char *longest_comm;
 	int longest_tid;
+	bool longest_cut;
 	const char *func;
 	struct sched_tally by;
 	struct sched_tally detail;
@@ -54,8 +56,10 @@ struct sched_wait {
  * @doubt_ns: unknown time by reason
  * @delay_ns: runnable time by reason
  * @delay_longest: the most of each that one wait had
+ * @delay_cut: whether that wait was longer than is known
  * @stalled_ns: time on an idle CPU's queue, in stretches of SCHED_STALL_NS or more
  * @load: time in state R or D, as in the load average
+ * @lost: time waited against its will: for a CPU, for a lock, or in state D
  * @nr_intervals: how many were added
  * @waits: runnable and blocked time by what was waited for
  */
@@ -64,8 +68,10 @@ struct sched_sums {
 	u64 doubt_ns[SCHED_NR_DOUBTS];
 	u64 delay_ns[SCHED_NR_DELAYS];
 	u64 delay_longest[SCHED_NR_DELAYS];
+	bool delay_cut[SCHED_NR_DELAYS];
 	u64 stalled_ns;
 	u64 load;
+	u64 lost;
 	u64 nr_intervals;
 	struct sched_wait *waits;
 };
@@ -97,6 +103,7 @@ static inline int sched_wait__of(const struct sched_interval *iv)
 /* Any wait is a key to sort by too, under its own number. */
 enum sched_sort_key {
 	SCHED_SORT_LOAD = SCHED_NR_WAITS,
+	SCHED_SORT_LOST,
 	SCHED_SORT_RUNNING,
 	SCHED_SORT_RUNNABLE,
 	SCHED_SORT_THROTTLED,

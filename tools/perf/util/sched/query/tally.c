@@ -193,13 +193,31 @@ static const struct sched_culprit *culprit_at(const struct sched_tally *tally, u
 	return &tally->culprits[i < tally->nr ? i : MAX_NR + i - tally->nr];
 }
 
-int sched_tally__merge(struct sched_tally *tally, const struct sched_tally *other)
+int sched_tally__merge_some(struct sched_tally *tally, const struct sched_tally *other,
+			    bool (*wanted)(const struct sched_culprit *culprit, const void *arg),
+			    const void *arg)
 {
 	for (int i = 0; i < other->nr + other->nr_pending; i++) {
-		if (sched_tally__add(tally, culprit_at(other, i)))
+		const struct sched_culprit *c = culprit_at(other, i);
+
+		if ((!wanted || wanted(c, arg)) && sched_tally__add(tally, c))
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+int sched_tally__merge(struct sched_tally *tally, const struct sched_tally *other)
+{
+	return sched_tally__merge_some(tally, other, NULL, NULL);
+}
+
+u64 sched_tally__total(const struct sched_tally *tally)
+{
+	u64 ns = 0;
+
+	for (int i = 0; i < tally->nr + tally->nr_pending; i++)
+		ns += culprit_at(tally, i)->ns;
+	return ns;
 }
 
 void sched_tally__exit(struct sched_tally *tally)
@@ -211,7 +229,7 @@ void sched_tally__exit(struct sched_tally *tally)
 /* These orders do not depend on addresses, so that equal times give the same result. */
 static int cmp_cgroups(const struct sched_culprit *a, const struct sched_culprit *b)
 {
-	return SCHED_CMP(a->cgroup ? a->cgroup->id : 0, b->cgroup ? b->cgroup->id : 0);
+	return sched_cgroup__cmp(a->cgroup, b->cgroup);
 }
 
 static int cmp_names(const struct sched_culprit *a, const struct sched_culprit *b)

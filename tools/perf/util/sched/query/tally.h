@@ -58,6 +58,13 @@ int sched_tally__add(struct sched_tally *tally, const struct sched_culprit *culp
 int sched_tally__merge(struct sched_tally *tally, const struct sched_tally *other);
 void sched_tally__exit(struct sched_tally *tally);
 
+/* Add to @tally those of @other that @wanted returns true for. */
+int sched_tally__merge_some(struct sched_tally *tally, const struct sched_tally *other,
+			    bool (*wanted)(const struct sched_culprit *culprit, const void *arg),
+			    const void *arg);
+
+u64 sched_tally__total(const struct sched_tally *tally);
+
 /* Fills @top with up to @max named culprits, largest first. Returns their number. */
 int sched_tally__top(const struct sched_tally *tally, struct sched_culprit *top, int max);
 
@@ -99,5 +106,10 @@ static inline bool sched_cgroup__is_telling(const struct sched_cgroup *cgroup)
 }
 
 #define SCHED_CMP(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int sched_cgroup__cmp(const struct sched_cgroup *a, const struct sched_cgroup *b)
+{
+	return SCHED_CMP(a ? a->id : 0, b ? b->id : 0);
+}
 
 #endif /* __PERF_SCHED_TALLY_H */

@@ -7,6 +7,7 @@
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/sched/model/recording.h"
+#include "findings.h"
 #include "select.h"
 #include "why.h"
 
@@ -22,8 +23,44 @@ static bool is_in(const struct sched_store *store, const struct sched_piece *pie
 	return sched_store__traits(store, piece)->state == state;
 }
 
-static void narrow_to_longest(const struct sched_store *store, struct sched_subject *subject)
+const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
+					     const struct sched_traits *wait)
 {
+	const struct sched_lock_use *use;
+
+	if (!why->rec || (!wait->lock.address && !wait->lock.name))
+		return NULL;
+	use = sched_lock_uses__find(&why->rec->locks, &wait->lock);
+	return use && sched_lock_use__verdict(use) == SCHED_LOCK_CONTENDED ? use : NULL;
+}
+
+/* Is @piece one of the waits that the finding is about, if there is one? */
+static bool is_found(const struct sched_why *why, const struct sched_track *track,
+		     const struct sched_piece *piece)
+{
+	const struct sched_traits *traits = sched_store__traits(&why->store, piece);
+	const struct sched_finding *f = why->finding;
+
+	if (!f)
+		return true;
+	for (size_t i = 0; i < f->nr_stuck; i++) {
+		if (f->stuck[i].serial == track->thread->serial)
+			return piece->start < f->stuck[i].span.end &&
+			       sched_track__end_of(track, piece) > f->stuck[i].span.start;
+	}
+
+	if (!f->group || !sched_group__has(f->group, traits->comm, track->thread->cgroup))
+		return false;
+	if (f->what == SCHED_WAIT_CPU)
+		return traits->state == SCHED_RUNNABLE &&
+		       traits->throttled == (f->trouble == SCHED_TROUBLE_THROTTLED);
+	return traits->state == SCHED_BLOCKED && traits->cause == f->what &&
+	       (!f->lock || sched_why__lock(why, traits) == f->lock->use);
+}
+
+static void narrow_to_longest(const struct sched_why *why, struct sched_subject *subject)
+{
+	const struct sched_store *store = &why->store;
 	const struct sched_track *track = subject->track;
 	const struct sched_piece *piece, *last = track->pieces + track->nr - 1;
 	struct sched_subject best = { .track = track };
@@ -32,6 +69,8 @@ static void narrow_to_longest(const struct sched_store *store, struct sched_subj
 	     piece <= last && piece->start < subject->end; piece++) {
 		u64 start = max(piece->start, subject->start), end;
 
+		if (!is_found(why, track, piece))
+			continue;
 		if (is_in(store, piece, SCHED_RUNNABLE)) {
 			while (piece < last && is_in(store, piece + 1, SCHED_RUNNABLE))
 				piece++;
@@ -59,7 +98,7 @@ static void add_subject(struct sched_why *why, const struct sched_track *track, 
 	};
 
 	if (why->longest)
-		narrow_to_longest(&why->store, &subject);
+		narrow_to_longest(why, &subject);
 	if (subject.start >= subject.end)
 		return;
 
@@ -85,6 +124,31 @@ static size_t add_selected(struct sched_why *why, const struct sched_selection *
 	return nr;
 }
 
+static void add_found(struct sched_why *why, const struct sched_subject *window)
+{
+	for (size_t i = 0; i < why->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->store, i);
+		size_t at = 0;
+
+		while (track && at < track->nr && !is_found(why, track, &track->pieces[at]))
+			at++;
+		if (track && at < track->nr)
+			add_subject(why, track, sched_track__start(track), window);
+	}
+}
+
+static bool has_command(const struct sched_why *why)
+{
+	for (size_t i = 0; i < why->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->store, i);
+
+		if (track && (why->critical ? track->thread->command :
+					      sched_thread__is_subject(track->thread)))
+			return true;
+	}
+	return false;
+}
+
 static u64 time_of_exec(const struct sched_store *store, const struct sched_track *track)
 {
 	for (size_t i = 0; i < track->nr; i++) {
@@ -101,7 +165,7 @@ static u64 time_of_exec(const struct sched_store *store, const struct sched_trac
  * of those may well die last, and yet has held up nobody. Only if the process goes
  * on for a tenth longer is it taken to have been left to them.
  */
-static bool add_command(struct sched_why *why, const struct sched_subject *window)
+static void add_command(struct sched_why *why, const struct sched_subject *window)
 {
 	const struct sched_track *first = NULL, *last = NULL;
 	u64 start = 0;
@@ -122,9 +186,7 @@ static bool add_command(struct sched_why *why, const struct sched_subject *windo
 		}
 	}
 
-	if (last)
-		add_subject(why, last, start, window);
-	return last;
+	add_subject(why, last, start, window);
 }
 
 static int check_scope(const struct sched_scope *scope, const struct sched_selection *sel)
@@ -153,7 +215,7 @@ int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
 	if (err)
 		return err;
 
-	why->quotas = rec->coverage.scope.quotas;
+	why->rec = rec;
 	why->subjects = calloc(why->store.nr_threads + 1, sizeof(*why->subjects));
 	if (!why->subjects) {
 		pr_err("Not enough memory for the threads.\n");
@@ -161,17 +223,23 @@ int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
 	}
 
 	if (sched_selection__by_thread(sel)) {
+		why->finding = NULL;
 		if (!add_selected(why, sel, &window)) {
 			sched_selection__explain_none(sel, rec);
 			return -ENODATA;
 		}
 		sched_selection__hint_ids(sel, rec);
-	} else {
+	} else if (has_command(why)) {
+		why->finding = NULL;
 		why->critical |= !why->longest;
-		if (!add_command(why, &window)) {
-			pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
-			return -ENODATA;
-		}
+		add_command(why, &window);
+	} else if (why->critical) {
+		pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
+		return -ENODATA;
+	} else {
+		if (why->finding)
+			add_found(why, &window);
+		return why->nr_subjects ? 0 : -ESRCH;
 	}
 
 	if (!why->nr_subjects) {
@@ -203,6 +271,28 @@ int sched_why__walk(const struct sched_why *why, const struct sched_subject *sub
 
 	if (err == -ENOMEM)
 		pr_err("Not enough memory to follow the path.\n");
+	return err;
+}
+
+int sched_why__walk_waits(const struct sched_why *why, const struct sched_subject *subject,
+			  struct sched_walk *walk, void *chain)
+{
+	const struct sched_track *track = subject->track;
+	const struct sched_piece *piece = sched_track__find(track, subject->start);
+	int err = 0;
+
+	if (!why->finding)
+		return sched_why__walk(why, subject, walk, chain);
+
+	for (; !err && piece < track->pieces + track->nr && piece->start < subject->end; piece++) {
+		struct sched_subject wait = {
+			track, max(piece->start, subject->start),
+			min(sched_track__end_of(track, piece), subject->end)
+		};
+
+		if (is_found(why, track, piece))
+			err = sched_why__walk(why, &wait, walk, chain);
+	}
 	return err;
 }
 

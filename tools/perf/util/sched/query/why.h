@@ -8,6 +8,8 @@
 #include <linux/types.h>
 #include "path.h"
 
+struct sched_finding;
+struct sched_lock_use;
 struct sched_recording;
 struct sched_selection;
 
@@ -23,8 +25,10 @@ struct sched_subject {
  * @critical: ask what set the finishing time. Also set by sched_why__ask(), if
  *	neither a thread nor @longest was asked for.
  * @longest: narrow each subject to its longest wait
- * @quotas: the recording would show a CPU quota; set by sched_why__ask()
+ * @finding: if set, and there is nobody else to ask about, the question is about this.
+ *	Otherwise sched_why__ask() clears it.
  * @store: the caller fills it while the recording is read
+ * @rec: that recording; this and all below is set by sched_why__ask()
  * @subjects: at least one, in order of appearance
  * @nr_subjects: their number
  * @start: the earliest start of any
@@ -33,9 +37,10 @@ struct sched_subject {
 struct sched_why {
 	bool critical;
 	bool longest;
-	bool quotas;
+	const struct sched_finding *finding;
 	struct sched_store store;
 
+	const struct sched_recording *rec;
 	struct sched_subject *subjects;
 	size_t nr_subjects;
 	u64 start;
@@ -44,7 +49,8 @@ struct sched_why {
 
 /*
  * Find the subjects, once the recording has been read: the selected threads, or
- * else the recorded command. Explains any failure itself.
+ * else the recorded command, or else those of the finding. Explains any failure
+ * itself, but for -ESRCH: there is none of these.
  */
 int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
 		   const struct sched_selection *sel);
@@ -56,6 +62,14 @@ int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
  */
 int sched_why__walk(const struct sched_why *why, const struct sched_subject *subject,
 		    struct sched_walk *walk, void *chain);
+
+/* The same, but for a finding only through the waits that it is about. */
+int sched_why__walk_waits(const struct sched_why *why, const struct sched_subject *subject,
+			  struct sched_walk *walk, void *chain);
+
+/* The lock that @wait was for, if it is one. */
+const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
+					     const struct sched_traits *wait);
 
 void sched_why__exit(struct sched_why *why);
 

@@ -137,7 +137,8 @@ static const struct rule {
 	     "signalfd_*"),
 	RULE(SIGNAL, WAKEUP, 0,
 	     "complete_signal", "send_signal*", "send_sigqueue", "posixtimer_send_sigqueue",
-	     "zap_other_threads"),
+	     "zap_other_threads", "signal_wake_up*", "retarget_shared_pending", "zap_process",
+	     "do_group_exit", "de_thread", "task_work_add"),
 
 	RULE(STOPPED, SLEEP, 0,
 	     "do_signal_stop", "ptrace_stop", "do_freezer_trap", "refrigerator"),

@@ -23,7 +23,14 @@
 #define SCHED_MAX_TID	4194304		/* the kernel's PID_MAX_LIMIT */
 #define SCHED_COMM_LEN	64
 #define SCHED_SHORT_NAME 16
-#define SCHED_FAIR_PRIO	100		/* a lower priority is a real-time one */
+
+/* A thread's rank is 0 in the fair class, and rises with a real-time priority up to this. */
+#define SCHED_RANK_DEADLINE 101
+
+static inline u8 sched_rank(int prio)
+{
+	return prio < 0 ? SCHED_RANK_DEADLINE : prio < 100 ? 100 - prio : 0;
+}
 
 enum sched_event_kind {
 	/* In these, @ctx.tid is on @ctx.cpu at @ctx.time, which is not zero. */
@@ -76,29 +83,39 @@ struct sched_context {
 };
 
 /**
+ * struct sched_futex - the arguments of a call of futex(2)
+ * @address: in the caller's process; 0 if there is no such call, or they are not known
+ * @name: "symbol" or "symbol+0x28" for @address, if that is known and was asked for
+ * @val: the value that a waiter expects there, or how many are to be woken
+ * @op: the operation, with its flags
+ */
+struct sched_futex {
+	u64 address;
+	const char *name;
+	u32 val;
+	u16 op;
+};
+
+/**
  * struct sched_sleep - how a thread left the CPU, or how a state dump found it
  * @state: a procfs letter; 'X' in a thread's last switch
  * @preempted: it did not call schedule() itself
  * @iowait: the kernel counts it as waiting for I/O
- * @realtime: it is in a real-time or deadline class, which no CPU quota holds back
- * @futex_op: with @futex, the operation, with its flags
- * @futex_val: with @futex, the value that it expected there
+ * @rank: see sched_rank()
+ * @next_rank: in a switch, that of the thread that gets the CPU
  * @clue: what the kernel frames say, or the kernel's flag for a memory stall
  * @frames: its call chain; in a dump, just its wchan
- * @futex: the address that it waits on in futex(2), in its own process
- * @futex_name: "symbol" or "symbol+0x28" for @futex, if that was asked for
+ * @futex: what it waits on
  */
 struct sched_sleep {
 	char state;
 	bool preempted;
 	bool iowait;
-	bool realtime;
-	u16 futex_op;
-	u32 futex_val;
+	u8 rank;
+	u8 next_rank;
 	struct sched_clue clue;
 	const struct sched_frames *frames;
-	u64 futex;
-	const char *futex_name;
+	struct sched_futex futex;
 };
 
 /**
@@ -109,6 +126,7 @@ struct sched_sleep {
  * @new_thread: it is the thread's first
  * @clue: what the waker's kernel frames say
  * @frames: the waker's call chain
+ * @futex: the waker's call
  */
 struct sched_wakeup {
 	int target_cpu;
@@ -117,6 +135,7 @@ struct sched_wakeup {
 	bool new_thread;
 	struct sched_clue clue;
 	const struct sched_frames *frames;
+	struct sched_futex futex;
 };
 
 struct sched_migrate {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tell from the events of a perf.data file what it was set up to hold. */
+#include <stdio.h>
 #include <string.h>
 #include <linux/string.h>
 #include <traceevent/event-parse.h>
@@ -59,6 +60,10 @@ static bool names_cgroup(const struct perf_env *env)
 static void find_targets(struct sched_scope *scope, struct evsel *evsel)
 {
 	const struct perf_env *env = evsel__env(evsel);
+	unsigned int major, minor;
+
+	if (env->os_release && sscanf(env->os_release, "%3u.%3u", &major, &minor) == 2)
+		scope->kernel = SCHED_KERNEL(major, minor);
 
 	scope->some_tasks = evsel->core.attr.enable_on_exec;
 	for (u32 i = 0; i < evsel->core.ids; i++) {

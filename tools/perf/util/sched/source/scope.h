@@ -8,6 +8,8 @@
 
 #define SCHED_SCOPE_MAX_CPUS 16384
 
+#define SCHED_KERNEL(major, minor) ((major) << 16 | (minor))
+
 /**
  * struct sched_scope - what a scheduler recording was set up to hold
  * @ftrace: it is from an ftrace buffer, and not from perf
@@ -25,6 +27,7 @@
  * @quota_cgroups: and whose quota it is
  * @cgroups: the cgroup of the current thread
  * @futexes: &sched_sleep.futex
+ * @kernel: its version as by SCHED_KERNEL(), or 0
  * @cpus: the CPUs that were recorded, if @some_cpus
  */
 struct sched_scope {
@@ -43,6 +46,7 @@ struct sched_scope {
 	bool quota_cgroups;
 	bool cgroups;
 	bool futexes;
+	u32 kernel;
 	DECLARE_BITMAP(cpus, SCHED_SCOPE_MAX_CPUS);
 };
 

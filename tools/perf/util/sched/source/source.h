@@ -103,6 +103,7 @@ struct sched_source {
 	u64 late;
 	int nr_cpus;
 	bool pid_ns;
+	const char *unnamed;
 
 	int fd;
 	void *priv;

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "culprit.h"
 
 /* A name is not cut shorter than this for the sake of an id. */
@@ -65,11 +66,28 @@ void sched_verdict__print(FILE *out, const struct sched_verdict *verdict, enum s
 	}
 }
 
+void sched_lock_use__print(FILE *out, const struct sched_lock_use *use)
+{
+	bool function = !use->address && use->key.pid < 0;
+
+	if (!use->name || !*use->name) {
+		fprintf(out, use->address ? "the lock at %#" PRIx64 : "a kernel lock", use->address);
+		return;
+	}
+	/* CPython has no other condition there that its threads hand to each other. */
+	if (use->nr_unlike && strstarts(use->name, "_PyRuntime+"))
+		fputs("Python's GIL, at ", out);
+	else
+		fputs(function ? "the kernel lock of " : use->runtime ? "the " : "the lock ", out);
+	sched_fputs(out, use->name, SCHED_TEXT, 64);
+	fputs(function ? "()" : "", out);
+}
+
 void sched_json__cgroup(FILE *out, const char *key, const struct sched_cgroup *cgroup)
 {
 	if (cgroup && cgroup->path)
 		sched_json__string(out, key, cgroup->path);
-	if (cgroup && cgroup->id)
+	if (cgroup && cgroup->id && !cgroup->limit)
 		fprintf(out, ", \"%s_id\": %" PRIu64, key, cgroup->id);
 }
 

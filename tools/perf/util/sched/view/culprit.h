@@ -5,6 +5,7 @@
 /* How wakers, holders of a CPU and cgroups are spelt. */
 
 #include <stdio.h>
+#include "util/sched/model/locks.h"
 #include "util/sched/query/groups.h"
 #include "output.h"
 
@@ -19,6 +20,11 @@ const char *sched_path__tail(const char *path, int width);
 /* Prints "name:tid", "[timer irq]", "4 name" or "cgroup /path", in @width columns or any if -1. */
 void sched_verdict__print(FILE *out, const struct sched_verdict *verdict, enum sched_syntax syntax,
 			  int width);
+
+/* "the lock ledger_lock", "the lock at 0x7f00", "the kernel lock of ext4_file_write_iter()" */
+void sched_lock_use__print(FILE *out, const struct sched_lock_use *use);
+
+#define SCHED_UNDECIDED_HELP "for HotSpot and PostgreSQL, --call-graph dwarf would tell."
 
 /* Prints the members @key and "@key_id", as far as they are known. */
 void sched_json__cgroup(FILE *out, const char *key, const struct sched_cgroup *cgroup);

@@ -73,7 +73,7 @@ static void put_details(FILE *out, const struct sched_bar *bar)
 	if (bar->state == SCHED_RUNNABLE && bar->delay == SCHED_DELAY_IDLE_CPU)
 		fputs(", which was idle", out);
 	if (sched_bar__is_throttled(bar) && bar->quota) {
-		fputs("\nby the quota of ", out);
+		fputs(bar->quota->limit ? "\nby " : "\nby the quota of ", out);
 		sched_fputs(out, sched_path__tail(sched_cgroup__label(bar->quota, buf), 48),
 			    SCHED_XML, 48);
 	}

@@ -2,6 +2,7 @@
 /* perf sched waits --json: a line for each thread, group and long wait. */
 #include <inttypes.h>
 #include "culprit.h"
+#include "findings.h"
 #include "waits.h"
 
 /* A holder of the CPU is listed if it has one of this many parts of the wait. */
@@ -64,6 +65,8 @@ static void put_wait(FILE *out, const struct sched_wait *wait)
 	sched_json__number(out, "count", wait->count);
 	sched_json__number(out, "longest_ns", wait->longest);
 	sched_json__number(out, "longest_start_ns", wait->longest_start);
+	if (wait->longest_cut)
+		sched_json__bool(out, "longest_cut", true);
 	if (wait->func)
 		sched_json__string(out, "function", wait->func);
 
@@ -171,6 +174,8 @@ static void put_longest(FILE *out, const struct sched_longest *longest)
 
 		fprintf(out, "%s\n  {\"start_ns\": %" PRIu64, i ? "," : "", wait->start);
 		sched_json__number(out, "ns", wait->ns);
+		if (wait->cut)
+			sched_json__bool(out, "cut", true);
 		sched_json__number(out, "tid", wait->tid);
 		sched_json__string(out, "comm", wait->comm);
 		sched_json__string(out, "cause", sched_wait__name(wait->what));
@@ -188,12 +193,16 @@ static void put_longest(FILE *out, const struct sched_longest *longest)
 
 void sched_waits__begin_json(const struct sched_summary *sum, FILE *out)
 {
+	struct sched_findings found;
+
 	fputs("{\"version\": 1", out);
 	sched_json__number(out, "start_ns", sum->start);
 	sched_json__number(out, "end_ns", sum->end);
 	sched_json__number(out, "lost_events", sum->rec.src.lost);
 	sched_json__number(out, "cpus", sum->rec.src.nr_cpus);
 
+	sched_summary__findings(sum, &found);
+	sched_findings__json(&found, sum, out);
 	put_threads(out, sum);
 	if (sum->by >= SCHED_BY_COMM)
 		put_groups(out, sum);

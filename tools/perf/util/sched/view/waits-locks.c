@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "output.h"
+#include "culprit.h"
 #include "waits-locks.h"
 
 #define MAX_LOCKS	10
@@ -53,39 +53,47 @@ static void print_parties(FILE *out, const struct sched_lock *lock, enum sched_r
 
 static void print_lock(FILE *out, const struct sched_lock *lock, bool all)
 {
+	const struct sched_lock_use *use = lock->use;
 	int width;
 
-	if (lock->name)
-		width = sched_fputs(out, lock->name, SCHED_TEXT, NAME_WIDTH);
-	else if (lock->address)
-		width = fprintf(out, "%#" PRIx64, lock->address);
+	if (use->name && *use->name)
+		width = sched_fputs(out, use->name, SCHED_TEXT, NAME_WIDTH);
+	else if (use->address)
+		width = fprintf(out, "%#" PRIx64, use->address);
 	else
 		width = fprintf(out, "[unknown]");
 	fprintf(out, "%*s ", NAME_WIDTH - width, "");
 
-	width = sched_fputs(out, lock->address ? lock->process ?: "" : "[kernel]", SCHED_TEXT, 15);
-	if (lock->pid >= 0)
-		width += fprintf(out, ":%d", lock->pid);
+	width = sched_fputs(out, use->key.pid >= 0 ? lock->process ?: "" : "[kernel]", SCHED_TEXT, 15);
+	if (use->key.pid >= 0)
+		width += fprintf(out, ":%d", use->key.pid);
 	fprintf(out, "%*s %10.1f %9" PRIu64 " %10.1f\n", PROCESS_WIDTH - width, "",
 		millis(lock->ns), lock->count, millis(lock->longest));
 
 	print_parties(out, lock, SCHED_WAITERS, all);
-	if (all || !lock->idle)
+	if (all || lock->verdict != SCHED_LOCK_IDLE)
 		print_parties(out, lock, SCHED_RELEASERS, all);
 }
 
 /* Returns how many there are. */
-static size_t print_section(FILE *out, const struct sched_locks *locks, bool idle, bool all)
+static size_t print_section(FILE *out, const struct sched_locks *locks,
+			    enum sched_lock_verdict verdict, bool all)
 {
-	size_t nr = 0, limit = all ? SIZE_MAX : idle ? MAX_IDLE : MAX_LOCKS;
+	static const char * const titles[] = {
+		[SCHED_LOCK_CONTENDED]	= "Contended locks",
+		[SCHED_LOCK_UNDECIDED]	= "Undecided: locks, or a pool's idle waits",
+		[SCHED_LOCK_IDLE]	= "Idle: conditions, semaphores, joins",
+	};
+	bool first = verdict == SCHED_LOCK_CONTENDED;
+	size_t nr = 0, limit = all ? SIZE_MAX : first ? MAX_LOCKS : MAX_IDLE;
 
 	for (size_t i = 0; i < locks->nr; i++) {
-		if (locks->list[i].idle != idle || nr++ >= limit)
+		if (locks->list[i].verdict != verdict || nr++ >= limit)
 			continue;
 		if (nr == 1) {
-			fprintf(out, "%s%-*s %-*s %10s %9s %10s\n", idle ? "\n" : "", NAME_WIDTH,
-				idle ? "Idle: conditions, semaphores, joins" : "Contended locks",
-				PROCESS_WIDTH, "Process", "Waited, ms", "Waits", "Longest");
+			fprintf(out, "%s%-*s %-*s %10s %9s %10s\n", first ? "" : "\n", NAME_WIDTH,
+				titles[verdict], PROCESS_WIDTH, "Process", "Waited, ms", "Waits",
+				"Longest");
 			sched_rule(out, SCHED_TEXT_WIDTH);
 		}
 		print_lock(out, &locks->list[i], all);
@@ -97,9 +105,11 @@ static size_t print_section(FILE *out, const struct sched_locks *locks, bool idl
 
 void sched_locks__table(const struct sched_locks *locks, bool all, FILE *out)
 {
-	if (!print_section(out, locks, /*idle=*/false, all))
+	if (!print_section(out, locks, SCHED_LOCK_CONTENDED, all))
 		fputs("None of the selected threads is known to have waited for a lock.\n", out);
-	print_section(out, locks, /*idle=*/true, all);
+	if (print_section(out, locks, SCHED_LOCK_UNDECIDED, all))
+		fputs("Each is one thread's own word; " SCHED_UNDECIDED_HELP "\n", out);
+	print_section(out, locks, SCHED_LOCK_IDLE, all);
 
 	if (locks->unplaced_ns)
 		fprintf(out, "\nThe address is not known for %.1f ms of futex waits.\n",
@@ -140,15 +150,18 @@ static void json_section(FILE *out, const struct sched_locks *locks, bool idle)
 	fprintf(out, ",\n\"%s\": [", idle ? "idle_locks" : "locks");
 	for (size_t i = 0; i < locks->nr; i++) {
 		const struct sched_lock *lock = &locks->list[i];
+		const struct sched_lock_use *use = lock->use;
 		char address[20];
 
-		if (lock->idle != idle)
+		if ((lock->verdict != SCHED_LOCK_CONTENDED) != idle)
 			continue;
-		snprintf(address, sizeof(address), "%#" PRIx64, lock->address);
-		fprintf(out, "%s\n{\"pid\": %d", comma, lock->pid);
-		sched_json__string(out, "kind", lock->address ? "futex" : "kernel");
-		json_string_or_null(out, "address", lock->address ? address : NULL);
-		json_string_or_null(out, "name", lock->name);
+		snprintf(address, sizeof(address), "%#" PRIx64, use->address);
+		fprintf(out, "%s\n{\"pid\": %d", comma, use->key.pid);
+		sched_json__string(out, "kind", use->address ? "futex" : "kernel");
+		json_string_or_null(out, "address", use->address ? address : NULL);
+		json_string_or_null(out, "name", use->name && *use->name ? use->name : NULL);
+		if (lock->verdict == SCHED_LOCK_UNDECIDED)
+			sched_json__bool(out, "undecided", true);
 		sched_json__number(out, "ns", lock->ns);
 		sched_json__number(out, "count", lock->count);
 		sched_json__number(out, "longest_ns", lock->longest);

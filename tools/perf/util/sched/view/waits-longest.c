@@ -13,7 +13,9 @@ static void put_reason(FILE *out, const struct sched_long_wait *wait, int width)
 {
 	char buf[SCHED_LABEL_LEN];
 
-	if (wait->quota) {
+	if (wait->quota && wait->quota->limit) {
+		fputs(wait->quota->path, out);
+	} else if (wait->quota) {
 		width -= fprintf(out, "quota of ");
 		sched_fputs(out, sched_path__tail(sched_cgroup__label(wait->quota, buf), width),
 			    SCHED_TEXT, width);
@@ -41,7 +43,7 @@ static void put_reason(FILE *out, const struct sched_long_wait *wait, int width)
 void sched_waits__longest(const struct sched_summary *sum, FILE *out)
 {
 	double unit = sched_unit(sum->end - sum->start);
-	char start[32];
+	char start[32], time[32];
 	int width = timestamp__scnprintf_usec(sum->end, start, sizeof(start));
 
 	if (!sum->longest.nr) {
@@ -61,7 +63,8 @@ void sched_waits__longest(const struct sched_summary *sum, FILE *out)
 		int room;
 
 		timestamp__scnprintf_usec(wait->start, start, sizeof(start));
-		fprintf(out, "%*s %11.3f  ", width, start, wait->ns / unit);
+		snprintf(time, sizeof(time), "%s%.3f", wait->cut ? ">" : "", wait->ns / unit);
+		fprintf(out, "%*s %11s  ", width, start, time);
 		room = NAME_WIDTH - sched_fputs(out, wait->comm, SCHED_TEXT, NAME_WIDTH);
 		fprintf(out, "%*d  %s", room + 8, wait->tid, what);
 		if (wait->quota || wait->func || wait->by.who.ns) {

@@ -24,25 +24,33 @@ struct line {
 	enum sched_delay delay;
 	u64 ns;
 	u64 longest;
+	bool cut;
 };
 
-/* At most seven characters, right-aligned. */
-static void put_time(const struct sched_rows *rows, int width, double ns)
+/* At most seven characters, right-aligned. If @cut, it is a lower bound. */
+static void put_bound(const struct sched_rows *rows, int width, double ns, bool cut)
 {
-	double value = ns / rows->unit;
-	const char *suffix = "kMGT";
+	double value = ns / rows->unit, limit = cut ? 999999 : 9999999;
+	const char *suffix = "kMGT", *sign = cut ? ">" : "";
+	char text[32];
 
 	if (!ns) {
-		fprintf(rows->out, "%*s", width, "-");
+		snprintf(text, sizeof(text), "-");
 	} else if (value < 0.05) {
-		fprintf(rows->out, "%*s", width, "<0.1");
-	} else if (value < 9999999) {
-		fprintf(rows->out, "%*.*f", width, value < 99999.9, value);
+		snprintf(text, sizeof(text), cut ? ">0.0" : "<0.1");
+	} else if (value < limit) {
+		snprintf(text, sizeof(text), "%s%.*f", sign, value < limit / 100 - 0.09, value);
 	} else {
-		for (value /= 1000; value >= 999999 && suffix[1]; value /= 1000)
+		for (value /= 1000; value >= limit / 10 - 0.9 && suffix[1]; value /= 1000)
 			suffix++;
-		fprintf(rows->out, "%*.0f%c", width - 1, value, *suffix);
+		snprintf(text, sizeof(text), "%s%.0f%c", sign, value, *suffix);
 	}
+	fprintf(rows->out, "%*s", width, text);
+}
+
+static void put_time(const struct sched_rows *rows, int width, double ns)
+{
+	put_bound(rows, width, ns, false);
 }
 
 static void end_line(struct sched_rows *rows)
@@ -178,14 +186,15 @@ static int list_lines(const struct sched_sums *sums, struct line *lines)
 	for (const struct sched_wait *wait = sums->waits; wait; wait = wait->next) {
 		if (wait->what != SCHED_WAIT_CPU) {
 			lines[nr++] = (struct line){
-				wait, SCHED_DELAY_CPU, wait->ns, wait->longest
+				wait, SCHED_DELAY_CPU, wait->ns, wait->longest, wait->longest_cut
 			};
 			continue;
 		}
 		for (int i = 0; i < SCHED_NR_DELAYS; i++) {
 			if (sums->delay_ns[i])
 				lines[nr++] = (struct line){
-					wait, i, sums->delay_ns[i], sums->delay_longest[i]
+					wait, i, sums->delay_ns[i], sums->delay_longest[i],
+					sums->delay_cut[i]
 				};
 		}
 	}
@@ -215,7 +224,7 @@ void sched_rows__row(struct sched_rows *rows, int indent, const char *name, long
 			line->wait->what == SCHED_WAIT_CPU ? sched_delay__name(line->delay) :
 							     sched_wait__name(line->wait->what),
 			percent);
-		put_time(rows, 8, line->longest);
+		put_bound(rows, 8, line->longest, line->cut);
 		put_culprit(rows, line, limit);
 		end_line(rows);
 	}
@@ -234,7 +243,7 @@ static void put_wait_total(struct sched_rows *rows, int indent, const char *name
 {
 	put_total(rows, indent, name, wait->ns, sums);
 	fprintf(rows->out, "%9u%12" PRIu64, wait->nr_threads, wait->count);
-	put_time(rows, 9, wait->longest);
+	put_bound(rows, 9, wait->longest, wait->longest_cut);
 	fputc(' ', rows->out);
 	sched_fputs(rows->out, wait->longest_comm, SCHED_TEXT, 24);
 	fprintf(rows->out, ":%d", wait->longest_tid);
@@ -243,13 +252,20 @@ static void put_wait_total(struct sched_rows *rows, int indent, const char *name
 
 static void put_runnable(struct sched_rows *rows, const struct sched_sums *sums)
 {
+	const struct sched_wait *wait = sched_sums__wait(sums, SCHED_WAIT_CPU);
 	const u64 *ns = sums->delay_ns;
 
-	put_wait_total(rows, 0, "runnable", sched_sums__wait(sums, SCHED_WAIT_CPU), sums);
+	put_wait_total(rows, 0, "runnable", wait, sums);
 
 	if (ns[SCHED_DELAY_THROTTLED]) {
+		u64 most;
+		const struct sched_cgroup *quota = sched_tally__main_cgroup(&wait->detail, &most);
+
 		put_total(rows, 2, "throttled", ns[SCHED_DELAY_THROTTLED], sums);
-		fputs("  a CPU quota had run out", rows->out);
+		if (quota && quota->limit)
+			fprintf(rows->out, "  by %s", quota->limit);
+		else
+			fputs("  a CPU quota had run out", rows->out);
 		end_line(rows);
 	}
 	if (ns[SCHED_DELAY_IDLE_CPU] > sums->ns[SCHED_RUNNABLE] / 10) {

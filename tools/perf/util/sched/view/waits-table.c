@@ -11,6 +11,7 @@
 #include <subcmd/pager.h>
 #include "util/time-utils.h"
 #include "culprit.h"
+#include "findings.h"
 #include "waits-rows.h"
 #include "waits.h"
 
@@ -47,6 +48,12 @@ static long limit_before(const struct table *tab, long reserved)
 	return max(tab->screen - reserved, tab->rows.lines + HEADER + MIN_ROWS);
 }
 
+static bool is_shown(const struct table *tab, const struct sched_totals *totals, bool command)
+{
+	return sched_thread__is_subject(totals->thread) == command &&
+	       !sched_summary__hides(tab->sum, totals);
+}
+
 static void put_process(struct table *tab, const struct sched_process *p, bool command,
 			size_t max_threads, long limit)
 {
@@ -57,7 +64,7 @@ static void put_process(struct table *tab, const struct sched_process *p, bool c
 	for (size_t i = 0; i < p->nr_threads; i++) {
 		const struct sched_totals *totals = p->threads[i];
 
-		if (totals->thread->command != command || sched_summary__hides(tab->sum, totals))
+		if (!is_shown(tab, totals, command))
 			continue;
 		for (int state = 0; state < SCHED_NR_STATES; state++)
 			sums.ns[state] += totals->sums.ns[state];
@@ -71,8 +78,7 @@ static void put_process(struct table *tab, const struct sched_process *p, bool c
 	for (size_t i = 0; i < p->nr_threads && shown < max_threads; i++) {
 		const struct sched_totals *totals = p->threads[i];
 
-		if (totals->thread->command != command || sched_summary__hides(tab->sum, totals) ||
-		    room_until(tab, limit) <= 0)
+		if (!is_shown(tab, totals, command) || room_until(tab, limit) <= 0)
 			continue;
 		sched_rows__row(&tab->rows, 2 * heading, totals->thread->comm, totals->thread->tid,
 				&totals->sums, limit);
@@ -113,7 +119,7 @@ static void put_groups(struct table *tab, const char *title, const struct sched_
 		const char *name = sched_group__name(group);
 		char buf[SCHED_LABEL_LEN];
 
-		if (command >= 0 && group->command != command)
+		if (command >= 0 && group->subject != command)
 			continue;
 		if (room_until(tab, limit) <= 0) {
 			tab->nr_cut_groups++;
@@ -140,7 +146,7 @@ static bool needs_names(const struct sched_summary *sum, bool command, size_t fe
 	if (sum->opts.all || sum->by == SCHED_BY_THREAD)
 		return false;
 	for (size_t i = 0; i < sum->names.nr; i++)
-		nr_names += sum->names.all[i]->command == command;
+		nr_names += sum->names.all[i]->subject == command;
 	return nr_threads > SCHED_FEW_THREADS ||
 	       (nr_threads > few && nr_names <= nr_threads * 2 / 3);
 }
@@ -270,7 +276,11 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_line
 
 	tab.rows.lines = sched_waits__heading(sum, out);
 	if (!sum->max_longest || sum->by != SCHED_BY_DEFAULT) {
-		tab.rows.lines += sched_waits__findings(sum, out);
+		struct sched_findings found;
+
+		sched_summary__findings(sum, &found);
+		fputc('\n', out);
+		tab.rows.lines += 1 + sched_findings__text(&found, sum, out);
 		put_sections(&tab);
 		put_footer(&tab);
 	}

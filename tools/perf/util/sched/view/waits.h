@@ -10,9 +10,8 @@
 /* For a summary with &sched_options.table. @max_lines is 0 to go by the options. */
 void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_lines);
 
-/* The parts of that. Those that return a number count their lines. */
+/* The parts of that. The first returns the number of its lines. */
 int sched_waits__heading(const struct sched_summary *sum, FILE *out);
-int sched_waits__findings(const struct sched_summary *sum, FILE *out);
 void sched_waits__longest(const struct sched_summary *sum, FILE *out);
 
 /* Between these two, the caller may print more members, each after a comma. */

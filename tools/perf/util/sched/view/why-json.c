@@ -168,7 +168,7 @@ static int print_path(struct json *json, const struct sched_why *why,
 	json->first = true;
 	err = sched_why__walk(why, subject, walk, NULL);
 	if (!err)
-		fputs("\n]}", json->out);
+		fputs("\n]", json->out);
 	return err;
 }
 
@@ -184,11 +184,11 @@ static int rehearse(const struct sched_why *why)
 	return err;
 }
 
-int sched_why__json(const struct sched_why *why, FILE *out)
+int sched_why__begin_json(const struct sched_why *why, FILE *out)
 {
 	struct json json = { .store = &why->store, .out = out };
 	struct sched_walk walk = { .segment = print_segment, .arg = &json };
-	bool several = why->nr_subjects > 1;
+	bool several = why->nr_subjects != 1;
 	int err = several ? rehearse(why) : 0;
 
 	if (err)
@@ -201,10 +201,16 @@ int sched_why__json(const struct sched_why *why, FILE *out)
 	for (size_t i = 0; i < why->nr_subjects && !err && !ferror(out); i++) {
 		fputs(i ? ",\n" : "", out);
 		err = print_path(&json, why, &why->subjects[i], &walk);
+		fputs(several && !err ? "}" : "", out);
 	}
-	fputs(several && !err ? "\n]}\n" : "\n", out);
+	fputs(several && !err ? "\n]" : "", out);
 
 	sched_walk__exit(&walk);
 	free(json.holders);
 	return err;
+}
+
+void sched_why__end_json(FILE *out)
+{
+	fputs("}\n", out);
 }

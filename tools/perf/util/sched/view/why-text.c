@@ -4,9 +4,10 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "util/sched/model/recording.h"
 #include "util/sched/query/path-tree.h"
 #include "util/time-utils.h"
-#include "output.h"
+#include "culprit.h"
 #include "why.h"
 
 /* What fits a screen, and with --all, what still fits a line. */
@@ -53,6 +54,10 @@ static void print_name(FILE *out, const char *name)
 /* "cat:57", or else "3 x cat"; in @prose, "3 threads named cat". */
 static void print_threads(FILE *out, const struct sched_node *node, bool prose)
 {
+	if (!node->label.name) {
+		fprintf(out, "%u threads", node->nr_threads);
+		return;
+	}
 	if (node->nr_threads > 1)
 		fprintf(out, "%u %s ", node->nr_threads, prose ? "threads named" : "x");
 	print_name(out, node->label.name);
@@ -85,7 +90,7 @@ static const char *doing(const struct sched_label *label)
 	if (label->state == SCHED_BLOCKED)
 		return waiting[label->cause] ?: "blocked";
 	if (label->state == SCHED_RUNNABLE)
-		return label->throttled ? "throttled by a CPU quota" : "waiting for a CPU";
+		return label->throttled ? "throttled" : "waiting for a CPU";
 	return "running";
 }
 
@@ -98,8 +103,18 @@ static void print_syscall(FILE *out, const char *prefix, const char *syscall)
 	}
 }
 
-/* If most of @end is a kernel worker's part in one kind of system call, that hop. */
-static const struct sched_node *errand(const struct sched_tree *tree, const struct sched_node *end)
+static void print_lock(FILE *out, const char *prefix, const struct sched_label *hop)
+{
+	if (hop->lock || hop->cause == SCHED_CAUSE_FLOCK)
+		fputs(prefix, out);
+	if (hop->lock)
+		sched_lock_use__print(out, hop->lock);
+	else if (hop->cause == SCHED_CAUSE_FLOCK)
+		fputs("a file lock", out);
+}
+
+/* The hop that leads to most of @end, if one does. */
+static const struct sched_node *main_hop(const struct sched_tree *tree, const struct sched_node *end)
 {
 	for (size_t i = 0; i < tree->nr_nodes && tree->nodes[i]->ns > end->ns / 2; i++) {
 		const struct sched_node *node = tree->nodes[i], *hop = node->parent;
@@ -107,7 +122,7 @@ static const struct sched_node *errand(const struct sched_tree *tree, const stru
 		if (node->label.kind == SCHED_NODE_STATE && end->label.name &&
 		    hop->label.name == end->label.name &&
 		    sched_node__word(node) == sched_node__word(end))
-			return hop->label.syscall && hop->parent->label.name ? hop : NULL;
+			return hop;
 	}
 	return NULL;
 }
@@ -122,8 +137,10 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 		print_threads(out, detail, true);
 	} else if (detail->label.kind == SCHED_NODE_HOLDER) {
 		fputs(" that was idle", out);
-	} else if (detail->label.kind == SCHED_NODE_QUOTA || cause == SCHED_CAUSE_OTHER) {
-		fputs(" in ", out);
+	} else if (detail->label.lock) {
+		print_lock(out, ", for ", &detail->label);
+	} else if (detail->label.kind != SCHED_NODE_FUNC || cause == SCHED_CAUSE_OTHER) {
+		fputs(detail->label.kind == SCHED_NODE_LIMIT ? " by " : " in ", out);
 		print_name(out, detail->label.name);
 	} else if (cause == SCHED_CAUSE_DISK || cause == SCHED_CAUSE_LOCK ||
 		   cause == SCHED_CAUSE_MEMORY) {
@@ -134,7 +151,7 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 
 static void print_end(const struct text *text, const struct sched_node *end)
 {
-	const struct sched_node *hop = errand(text->tree, end);
+	const struct sched_node *hop = main_hop(text->tree, end);
 	FILE *out = text->out;
 
 	if (end->label.state == SCHED_UNKNOWN) {
@@ -149,9 +166,13 @@ static void print_end(const struct text *text, const struct sched_node *end)
 	else
 		fputs("one thread or another", out);
 	fprintf(out, " %s", doing(&end->label));
+	if (end->label.throttled && !(end->child && end->child->label.kind == SCHED_NODE_LIMIT))
+		fputs(" by a CPU quota", out);
 	if (end->child && end->child->ns > end->ns / 2)
 		print_main_detail(out, end, end->child);
-	if (hop) {
+	if (hop)
+		print_lock(out, ", holding ", &hop->label);
+	if (hop && hop->label.syscall) {
 		print_syscall(out, ", for ", hop->label.syscall);
 		fputs(" by ", out);
 		print_threads(out, hop->parent, true);
@@ -186,8 +207,8 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 
 	if (why->longest)
 		fprintf(out, "The longest wait%s of ", sched_plural(why->nr_subjects));
-	if (tree->root.child->next)
-		fprintf(out, "%zu threads", why->nr_subjects);
+	if (why->finding && !why->longest)
+		fputs("Those waits", out);
 	else
 		print_threads(out, tree->root.child, true);
 
@@ -207,7 +228,8 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 		print_end(text, end);
 	}
 	fputs(".\n", out);
-	if (!through && end->label.state == SCHED_RUNNABLE && !why->quotas)
+	if (!through && end->label.state == SCHED_RUNNABLE && !end->label.throttled &&
+	    !why->finding && !why->rec->coverage.scope.quotas)
 		fputs(SCHED_NO_QUOTAS "\n", out);
 }
 
@@ -219,7 +241,9 @@ static void print_details(FILE *out, const struct sched_node *state)
 
 	for (int i = 0; i < MAX_DETAILS && node && node->ns >= state->ns / 10; i++) {
 		fputs(i ? ", " : "  ", out);
-		if (node->label.kind != SCHED_NODE_HOLDER) {
+		if (node->label.lock) {
+			print_lock(out, "for ", &node->label);
+		} else if (node->label.kind != SCHED_NODE_HOLDER) {
 			print_name(out, node->label.name);
 			print_syscall(out, " in ", node->label.syscall);
 		} else if (node->label.name) {
@@ -238,13 +262,12 @@ static void print_details(FILE *out, const struct sched_node *state)
 
 static void print_label(FILE *out, const struct sched_node *node)
 {
-	if (node->label.kind == SCHED_NODE_SUBJECT) {
-		print_threads(out, node, false);
-	} else if (node->label.kind == SCHED_NODE_ELISION) {
+	if (node->label.kind == SCHED_NODE_ELISION) {
 		fputs("... by way of others", out);
 	} else if (node->label.kind != SCHED_NODE_STATE) {
 		fprintf(out, "%s <- ", sched_node__word(node));
 		print_threads(out, node, false);
+		print_lock(out, "  holding ", &node->label);
 		print_syscall(out, "  for ", node->label.syscall);
 	} else if (node->label.state == SCHED_UNKNOWN) {
 		fprintf(out, "%s  %s", sched_node__word(node),
@@ -312,12 +335,12 @@ static void print_footer(const struct text *text, const struct sched_why *why)
 
 int sched_why__text(const struct sched_why *why, bool all, FILE *out)
 {
-	struct sched_tree tree = { .max_hops = all ? MAX_HOPS_ALL : MAX_HOPS };
+	struct sched_tree tree = { .max_hops = all ? MAX_HOPS_ALL : MAX_HOPS, .merge = true };
 	struct text text = { .tree = &tree, .out = out };
 	int err = sched_tree__build(&tree, why);
 
 	if (!err) {
-		const struct sched_node *top = tree.root.child->next ? &tree.root : tree.root.child;
+		const struct sched_node *top = tree.root.child;
 		char buf[32];
 
 		/* Three digits at least, down to the nanosecond. */

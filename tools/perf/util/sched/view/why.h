@@ -10,7 +10,11 @@
 
 /* One sentence and a tree, which is cut to a screen unless @all is set. */
 int sched_why__text(const struct sched_why *why, bool all, FILE *out);
-int sched_why__json(const struct sched_why *why, FILE *out);
+
+/* Between these two, the caller may print more members. There need be no subject. */
+int sched_why__begin_json(const struct sched_why *why, FILE *out);
+void sched_why__end_json(FILE *out);
+
 int sched_why__folded(const struct sched_why *why, FILE *out);
 
 #endif /* __PERF_SCHED_VIEW_WHY_H */

@@ -31,7 +31,7 @@
  *   %c      a CPU, and %f the one that it comes from     %g  a cgroup
  *   %s      a state, with %i iowait and %m memstall      %w  a function
  *   %k      whether a wakeup did anything                %r  the priority of %p
- *   %d      any other number
+ *   %d      any other number                             %q  that of %t
  */
 #define FORMS(...) ((const char *const []){ __VA_ARGS__, NULL })
 
@@ -53,9 +53,9 @@ static const struct event_type {
 	const char *const *forms;
 } types[] = {
 	EVENT("sched_switch", SWITCH, FORMS(
-		"prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s ==> next_comm=%N next_pid=%t next_prio=",
-		"prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s next_comm=%N next_pid=%t next_prio=",
-		"%P:%p [%r] %s ==> %N:%t [%d]$")),
+		"prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s ==> next_comm=%N next_pid=%t next_prio=%q",
+		"prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s next_comm=%N next_pid=%t next_prio=%q",
+		"%P:%p [%r] %s ==> %N:%t [%q]$")),
 	EVENT("sched_waking", WAKEUP, wakeup_forms),
 	EVENT("sched_wakeup", WAKEUP, wakeup_forms),
 	EVENT("sched_wakeup_new", WAKEUP, wakeup_forms),
@@ -142,6 +142,7 @@ static bool match_name(const char *form, const char *s, struct fields *f, struct
 static bool match(const char *form, const char *s, struct fields *f)
 {
 	for (;;) {
+		bool negative;
 		char letter;
 
 		while (*form == *s && *form && *form != '%' && *form != '$') {
@@ -163,11 +164,12 @@ static bool match(const char *form, const char *s, struct fields *f)
 			s += word->len;
 			continue;
 		}
-		if ((letter == 'd' || letter == 'r') && *s == '-')
-			s++;
-		s = parse_number(s, &NUMBER(f, letter));
+		negative = *s == '-' && strchr("dqr", letter);
+		s = parse_number(s + negative, &NUMBER(f, letter));
 		if (!s)
 			return false;
+		if (negative)
+			NUMBER(f, letter) = -NUMBER(f, letter);
 	}
 }
 
@@ -269,7 +271,8 @@ static int set_details(struct sched_ftrace_entry *entry, const struct event_type
 	int cpu = NUMBER(f, 'c');
 
 	if (e->kind == SCHED_EV_SWITCH) {
-		e->sleep.realtime = NUMBER(f, 'r') < SCHED_FAIR_PRIO;
+		e->sleep.rank = sched_rank(NUMBER(f, 'r'));
+		e->sleep.next_rank = sched_rank(NUMBER(f, 'q'));
 		return set_state(&e->sleep, f->state, form[0] == '%', &e->current.name) ?
 		       SCHED_LINE_EVENT : SCHED_LINE_GARBLED;
 	}

@@ -22,7 +22,7 @@
 
 enum field {
 	F_TID, F_NAME, F_CURRENT_NAME, F_PID, F_CPU, F_FROM_CPU, F_SUCCESS, F_STATE, F_IOWAIT,
-	F_MEMSTALL, F_CGROUP, F_CALLER, F_WCHAN, F_PRIO, NR_FIELDS
+	F_MEMSTALL, F_CGROUP, F_CALLER, F_WCHAN, F_PRIO, F_NEXT_PRIO, NR_FIELDS
 };
 
 #define WAKEUP_FIELDS \
@@ -36,7 +36,7 @@ static const struct event_type {
 } types[] = {
 	{ "sched_switch", SCHED_EV_SWITCH,
 	  { [F_TID] = "next_pid", [F_NAME] = "next_comm", [F_CURRENT_NAME] = "prev_comm",
-	    [F_PRIO] = "prev_prio", [F_MEMSTALL] = "prev_memstall" } },
+	    [F_PRIO] = "prev_prio", [F_NEXT_PRIO] = "next_prio", [F_MEMSTALL] = "prev_memstall" } },
 	{ "sched_waking", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
 	{ "sched_wakeup", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
 	{ "sched_wakeup_new", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
@@ -206,7 +206,8 @@ static int set_details(struct dat *dat, const struct format *format, struct tep_
 		set_sleep(&e->sleep, task_state__decode_raw(&dat->states, format->event,
 							    record->data, record->size),
 			  number(fields[F_MEMSTALL], record));
-		e->sleep.realtime = (int)number(fields[F_PRIO], record) < SCHED_FAIR_PRIO;
+		e->sleep.rank = sched_rank(number(fields[F_PRIO], record));
+		e->sleep.next_rank = sched_rank(number(fields[F_NEXT_PRIO], record));
 	} else if (e->kind == SCHED_EV_WAKEUP) {
 		e->wakeup.target_cpu = cpu;
 		e->wakeup.new_thread = format->new_thread;

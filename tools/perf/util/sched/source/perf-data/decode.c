@@ -32,7 +32,7 @@ static const struct {
 	[TP_SWITCH] = { "sched_switch", SCHED_EV_SWITCH, {
 		[F_CURRENT] = "prev_pid", [F_PREV_COMM] = "prev_comm", [F_STATE] = "prev_state",
 		[F_TID] = "next_pid", [F_COMM] = "next_comm", [F_PRIO] = "prev_prio",
-		[F_MEMSTALL] = "?prev_memstall" } },
+		[F_NEXT_PRIO] = "next_prio", [F_MEMSTALL] = "?prev_memstall" } },
 	[TP_WAKING] = { "sched_waking", SCHED_EV_WAKEUP, { WAKEUP_FIELDS } },
 	[TP_WAKEUP] = { "sched_wakeup", SCHED_EV_WAKEUP, { WAKEUP_FIELDS } },
 	[TP_WAKEUP_NEW] = { "sched_wakeup_new", SCHED_EV_WAKEUP, { WAKEUP_FIELDS } },
@@ -237,7 +237,7 @@ static int get_whole_chain(struct sched_payload *p, int pid, int tid, const stru
 	return sched_chains__whole(&dec->chains, p->machine, p->sample, generation(p), frames);
 }
 
-static int get_futex(struct sched_payload *p, struct sched_sleep *sleep)
+static int get_futex(struct sched_payload *p, struct sched_futex *futex)
 {
 	const int *which = p->layout->futex_regs;
 	struct regs_dump *regs = which ? perf_sample__user_regs(p->sample) : NULL;
@@ -250,13 +250,11 @@ static int get_futex(struct sched_payload *p, struct sched_sleep *sleep)
 		if (perf_reg_value(&args[i], regs, which[i]))
 			return 0;
 	}
-	sleep->futex = args[0];
-	sleep->futex_op = args[1];
-	sleep->futex_val = args[2];
+	*futex = (struct sched_futex){ .address = args[0], .op = args[1], .val = args[2] };
 	if (!p->dec->src->futex_names)
 		return 0;
 	return sched_chains__variable(&p->dec->chains, p->machine, p->sample, generation(p),
-				      sleep->futex, &sleep->futex_name);
+				      futex->address, &futex->name);
 }
 
 static int decode_switch(struct sched_payload *p, struct sched_event *e)
@@ -271,7 +269,8 @@ static int decode_switch(struct sched_payload *p, struct sched_event *e)
 	sleep->state = task_state__exited(state) ? 'X' : state.letter;
 	sleep->preempted = state.preempted;
 	sleep->iowait = state.iowait == TASK_IOWAIT_YES;
-	sleep->realtime = (int)get_number(p, F_PRIO) < SCHED_FAIR_PRIO;
+	sleep->rank = sched_rank(get_number(p, F_PRIO));
+	sleep->next_rank = sched_rank(get_number(p, F_NEXT_PRIO));
 	if (state.letter == '?')
 		p->bad = "its task state cannot be decoded";
 	if (!e->ctx.tid || sleep->state == 'X')
@@ -280,7 +279,7 @@ static int decode_switch(struct sched_payload *p, struct sched_event *e)
 	if (sleep->state != 'R') {
 		chain = sched_chains__kernel(&p->dec->chains, p->machine, sample,
 					     SCHED_CHAIN_SLEEP);
-		if (!chain || (chain->in_futex && get_futex(p, sleep)))
+		if (!chain || (chain->in_futex && get_futex(p, &sleep->futex)))
 			return -ENOMEM;
 		sleep->clue = chain->clue;
 		sleep->frames = chain->frames;
@@ -313,8 +312,12 @@ static int decode_wakeup(struct sched_payload *p, struct sched_event *e)
 	wakeup->waker = sched_clue__waker(&chain->clue, flags & (FLAG_HARDIRQ | FLAG_NMI),
 					  flags & FLAG_SOFTIRQ);
 
-	/* The user frames under an interrupt are a bystander's. */
-	if (!p->dec->src->waker_frames || wakeup->waker != SCHED_WAKER_THREAD)
+	/* The registers and user frames under an interrupt are a bystander's. */
+	if (wakeup->waker != SCHED_WAKER_THREAD)
+		return 0;
+	if (chain->in_futex && get_futex(p, &wakeup->futex))
+		return -ENOMEM;
+	if (!p->dec->src->waker_frames)
 		return 0;
 	return get_whole_chain(p, 0, e->tid, &e->name, &wakeup->frames);
 }

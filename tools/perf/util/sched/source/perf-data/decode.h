@@ -20,7 +20,8 @@ enum sched_tracepoint {
 
 enum sched_field {
 	F_FLAGS, F_CURRENT, F_TID, F_COMM, F_PREV_COMM, F_CPU, F_FROM_CPU,
-	F_TGID, F_STATE, F_IOWAIT, F_WCHAN, F_MEMSTALL, F_CGROUP, F_QUEUE, F_PRIO, NR_FIELDS
+	F_TGID, F_STATE, F_IOWAIT, F_WCHAN, F_MEMSTALL, F_CGROUP, F_QUEUE, F_PRIO, F_NEXT_PRIO,
+	NR_FIELDS
 };
 
 /* Where one evsel has those fields. */

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Take the events of CPU quotas, and say what a quota or a class's limit did to a wait. */
+#include <errno.h>
+#include "model.h"
+
+/* A CPU's past throttles are trimmed whenever this many more have come. */
+#define TRIM_EVERY	4096
+
+/* How soon after a throttle the thread that used up the quota leaves the CPU. */
+#define MAX_STOP_DELAY	NSEC_PER_MSEC
+
+/* Returns NULL after an error. */
+struct sched_cgroup *sched_bandwidth__cgroup(struct sched_model *m, u64 id)
+{
+	struct sched_cgroup *cgroup = sched_cgroups__findnew(&m->cgroups, id);
+
+	if (!cgroup)
+		m->err = -ENOMEM;
+	return cgroup;
+}
+
+static struct sched_throttles *throttles_of(struct sched_model *m, int cpu)
+{
+	m->throttled = true;
+	m->nr_cpus = max(m->nr_cpus, cpu + 1);
+	return &m->cpus[cpu].throttles;
+}
+
+static bool is_named(const struct sched_model *m, const struct sched_cgroup *cgroup)
+{
+	return m->cov->scope.quota_cgroups && cgroup->path;
+}
+
+void sched_bandwidth__throttle(struct sched_model *m, const struct sched_quota *quota)
+{
+	const struct sched_cgroup *cgroup = sched_bandwidth__cgroup(m, quota->cgroup);
+
+	/* In a gap, its end may be lost. If it is not, that end will tell of it. */
+	if (cgroup && sched_throttles__begin(throttles_of(m, quota->cpu), cgroup, is_named(m, cgroup),
+					     m->now, sched_coverage__whole_since(m->cov, m->now)))
+		m->err = -ENOMEM;
+}
+
+static u64 start_of_oldest_wait(const struct sched_model *m)
+{
+	struct sched_thread *t;
+	u64 start = m->now;
+
+	sched_recording__for_each_thread(m->rec, t) {
+		const struct sched_life *life = sched_life__of(t);
+
+		if (!t->dead && (life->open.state == SCHED_RUNNABLE || (life->fresh && life->ready)))
+			start = min(start, life->open.start);
+	}
+	return start;
+}
+
+void sched_bandwidth__unthrottle(struct sched_model *m, const struct sched_quota *quota)
+{
+	const struct sched_cgroup *cgroup = sched_bandwidth__cgroup(m, quota->cgroup);
+	struct sched_throttles *all = throttles_of(m, quota->cpu);
+	const struct sched_coverage *cov = m->cov;
+	u64 seen = cov->nr_gaps ? cov->gaps[cov->nr_gaps - 1].to : m->start;
+
+	if (cgroup && sched_throttles__end(all, cgroup, is_named(m, cgroup), m->now, seen))
+		m->err = -ENOMEM;
+	if (all->nr_past > TRIM_EVERY + m->rec->threads.nr / 16 + all->by_cgroup.nr_entries)
+		sched_throttles__trim(all, start_of_oldest_wait(m));
+}
+
+/* Events are missing from @time on. Any CPU may have written those of any other. */
+void sched_bandwidth__forget(struct sched_model *m, u64 time)
+{
+	for (int cpu = 0; m->throttled && cpu < m->nr_cpus; cpu++) {
+		if (sched_throttles__end_all(&m->cpus[cpu].throttles, time))
+			m->err = -ENOMEM;
+	}
+}
+
+static bool is_exempt(const struct sched_life *life)
+{
+	return life->t.kthread || (life->t.cgroup && sched_cgroup__is_root(life->t.cgroup));
+}
+
+/*
+ * @life leaves @cpu while runnable. If a throttle has just come, it is under
+ * that quota, which is all there is to go by where throttles name no cgroup.
+ */
+void sched_bandwidth__preempted(struct sched_model *m, struct sched_life *life, int cpu)
+{
+	const struct sched_throttles *all = &m->cpus[cpu].throttles;
+	struct sched_cgroup *own;
+
+	if (!sched_throttles__any_open(all) || all->latest < life->open.start ||
+	    m->now - all->latest > MAX_STOP_DELAY || is_exempt(life))
+		return;
+
+	life->stopped_by = all->latest_cgroup;
+	own = life->t.cgroup ? sched_bandwidth__cgroup(m, life->t.cgroup->id) : NULL;
+	if (own)
+		own->stopped_by = all->latest_cgroup;
+}
+
+/* Say in @leg what held @life back at its start, if anything, and end it where that changes. */
+void sched_bandwidth__judge(const struct sched_model *m, const struct sched_life *life,
+			    struct sched_leg *leg)
+{
+	const struct sched_cpu *c = &m->cpus[leg->cpu];
+
+	if (life->rank) {
+		sched_ranks__judge(&c->ranks, life->rank, m->cov->scope.kernel, leg);
+	} else if (sched_throttles__since(&c->throttles, leg->start)) {
+		struct sched_quota_user user = {
+			.cgroups	= &m->cgroups,
+			.cgroup		= life->t.cgroup,
+			.stopped_by	= life->stopped_by,
+			.named		= m->cov->scope.quota_cgroups,
+			.exempt		= is_exempt(life),
+			.has_cpu	= c->curr == life,
+		};
+
+		sched_throttles__judge(&c->throttles, &user, leg);
+	}
+}

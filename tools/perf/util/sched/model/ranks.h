@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SCHED_RANKS_H
+#define __PERF_SCHED_RANKS_H
+
+/*
+ * A real-time or deadline thread takes the CPU from any of lower rank at once. So
+ * while it waits and one of those has its CPU, that one is not the reason:
+ *
+ *   rank on the CPU    60       0 (busy task)          60
+ *   rank 60          =======|.......................|=======     passed over: throttled
+ *   rank 60            asleep     |.................|=======     no switch: nobody's fault
+ *
+ * The second is an interrupt, or the kernel not yielding, and events do not tell which.
+ */
+
+#include "interval.h"
+
+/* A stretch of a CPU's time in which all had one rank. */
+struct sched_rank_run {
+	u64 start;
+	u64 switched;		/* its latest switch */
+	u8 rank;
+	bool idled;
+};
+
+/* The latest runs of a CPU. Start with it zeroed. */
+struct sched_ranks {
+	struct sched_rank_run *ring;
+	u64 nr;			/* ever added */
+};
+
+/* At @time, the CPU switches to a thread of @rank, or goes @idle. Returns 0 or -ENOMEM. */
+int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle);
+void sched_ranks__exit(struct sched_ranks *ranks);
+
+/*
+ * Say in @leg how a thread of @rank fared at its start, and end it where that changes.
+ * @kernel is as in &struct sched_scope.
+ */
+void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
+			struct sched_leg *leg);
+
+#endif /* __PERF_SCHED_RANKS_H */
