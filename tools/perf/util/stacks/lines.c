@@ -37,18 +37,6 @@ u32 stack_lines__name(struct stack_lines *lines, const char *text, bool frame)
 	return stack_table__add(&lines->names, lines->escaped.buf, lines->escaped.len, 0);
 }
 
-int stack_lines__push_frames(struct stack_lines *lines, const char *frames)
-{
-	while (frames && *frames++) {
-		size_t len = strcspn(frames, ";");
-
-		if (stack_lines__push_id(lines, stack_table__add(&lines->names, frames, len, 0)))
-			return -ENOMEM;
-		frames += len;
-	}
-	return 0;
-}
-
 void stack_lines__reverse(struct stack_lines *lines, size_t from)
 {
 	for (size_t i = from, j = lines->len; i + 1 < j; i++, j--) {

@@ -65,9 +65,6 @@ static inline int stack_lines__push(struct stack_lines *lines, const char *text,
 	return stack_lines__push_id(lines, stack_lines__name(lines, text, frame));
 }
 
-/* Pushes each of ";a;b;c", as stack_frames__get() gives them. NULL has none. */
-int stack_lines__push_frames(struct stack_lines *lines, const char *frames);
-
 /* Reverses the names that were pushed since the line was @from long. */
 void stack_lines__reverse(struct stack_lines *lines, size_t from);
 
