@@ -4,21 +4,13 @@
 
 set -e
 
+# shellcheck source=lib/check.sh
+. "${0%/*}/lib/check.sh"
+
 tmp=$(mktemp -d /tmp/__perf_test.other_files.XXXXX)
 trap 'rm -rf "$tmp"' EXIT
 trap 'exit 1' INT TERM
 cd "$tmp"
-err=0
-
-check() {
-	if "$@"; then
-		echo "ok $*"
-	else
-		echo "not ok $*"
-		cat err
-		err=1
-	fi
-}
 
 # Each sample as its tid and call chain.  Some perfs show a cookie that found no chain.
 chains() {
@@ -40,8 +32,9 @@ reads() {
 	perf report --stdio -i data >out 2>err && grep -q '^# Samples: 5 ' out
 }
 
+# shellcheck disable=SC2002 # it has to be a pipe
 reads_stdin() {
-	perf test -w otherfile pipe "$@" | chains -i -
+	perf test -w otherfile pipe "$@" >data && cat data | chains -i -
 }
 
 survives_inject() {
@@ -49,36 +42,52 @@ survives_inject() {
 	perf inject -i data -o injected 2>err && chains -i injected
 }
 
-# says MESSAGE OPTION...
-says() {
+# warns MESSAGE OPTION...: it reads every sample all the same.
+warns() {
 	message=$1
 	shift
-	perf test -w otherfile "$@" >data
-	perf script -F tid,ip -i data >out 2>err || true
-	grep -q "$message" err
+	perf test -w otherfile "$@" >data && chains -i data && grep -q "$message" err
 }
 
+# fails COMMAND...: with $message, and not by a signal.
+fails() {
+	"$@" -i data >out 2>err && return 1
+	status=$?
+	{ [ $status -le 128 ] || [ $status -gt 192 ]; } && grep -q "$message" err
+}
+
+# refuses MESSAGE OPTION...
 refuses() {
-	says "$@" && ! perf report --stdio -i data >out 2>err
+	message=$1
+	shift
+	perf test -w otherfile "$@" >data &&
+	fails perf script -F tid,ip && fails perf report --stdio
 }
 
-check reads
-check reads pipe
-check reads_stdin
-check survives_inject
-check survives_inject pipe
+# A record that perf itself wrote, and not the kernel, may be skipped.
+refuses_or_warns() {
+	refuses "$@" || warns "$@"
+}
+
+expect reads
+expect reads pipe
+expect reads_stdin
+expect survives_inject
+expect survives_inject pipe
 if perf check feature -q zstd; then
-	check reads zstd
-	check reads_stdin zstd
+	expect reads zstd
+	expect reads_stdin zstd
+else
+	skip_cases "perf was built without zstd"
 fi
 
-check refuses 'Unknown record type 45' type=45
-check says 'type 120' type=120
-check says 'type 32772' type=32772
-check refuses 'fields that this perf does not know' fields
+expect refuses 'Unknown record type 45' type=45
+expect refuses_or_warns 'type 120' type=120
+expect refuses_or_warns 'type 32772' type=32772
+expect refuses 'fields that this perf does not know' fields
 
-check reads simpleperf
-check says "skipping simpleperf's own records" simpleperf
-check refuses "a record of simpleperf's own" simpleperf tracepoint
+expect reads simpleperf
+expect warns "skipping simpleperf's own records" simpleperf
+expect refuses "a record of simpleperf's own" simpleperf tracepoint
 
-[ $err = 0 ]
+all_passed

@@ -4,6 +4,9 @@
 
 set -e
 
+# shellcheck source=lib/check.sh
+. "${0%/*}/lib/check.sh"
+
 perf check feature -q libtraceevent || exit 2
 [ "$(id -u)" = 0 ] || exit 2
 
@@ -11,16 +14,6 @@ tmp=$(mktemp -d /tmp/__perf_test.sched_reports.XXXXX)
 trap 'rm -rf "$tmp"' EXIT
 trap 'exit 1' INT TERM
 cd "$tmp"
-err=0
-
-check() {
-	if "$@"; then
-		echo "ok $*"
-	else
-		echo "not ok $*"
-		err=1
-	fi
-}
 
 # report NAME: the output in NAME.timehist and NAME.latency, warnings in *.err.
 report() {
@@ -147,45 +140,47 @@ delays_below() {
 		END { exit !rows || !tasks || long }' "$1.timehist" -
 }
 
-check reads_pipe
-check survives_interrupt
-check refuses_cpu
-check masks_newline
+expect reads_pipe
+expect survives_interrupt
+expect refuses_cpu
+expect masks_newline
 
 perf sched record -q -B -o lives.data -- perf test -w shortlived recycle >lives.truth
-check [ "$(wc -l <lives.truth)" -eq 22 ]
-check report lives
-check summary_lists_threads lives
-check map_lists_threads lives
-check latency_lists_threads lives
-check no_nameless_row lives.timehist lives.latency
-check no_warning lives.timehist.err lives.latency.err
+expect [ "$(wc -l <lives.truth)" -eq 22 ]
+expect report lives
+expect summary_lists_threads lives
+expect map_lists_threads lives
+expect latency_lists_threads lives
+expect no_nameless_row lives.timehist lives.latency
+expect no_warning lives.timehist.err lives.latency.err
 
 unshare --pid --fork --mount-proc \
 	perf sched record -q -B -o pidns.data -- perf test -w shortlived >pidns.local
 make_ids_global pidns
-check [ "$(wc -l <pidns.truth)" -eq 20 ]
-check report pidns
-check summary_lists_threads pidns
-check map_lists_threads pidns
-check latency_lists_threads pidns
-check no_nameless_row pidns.timehist pidns.latency
+expect [ "$(wc -l <pidns.truth)" -eq 20 ]
+expect report pidns
+expect summary_lists_threads pidns
+expect map_lists_threads pidns
+expect latency_lists_threads pidns
+expect no_nameless_row pidns.timehist pidns.latency
 
 # A task that changes its id on the CPU is no sign of a missing switch.
 perf sched record -q -B -o exec.data -- perf test -w shortlived exec >/dev/null
-check report exec
-check no_warning exec.timehist.err exec.latency.err
+expect report exec
+expect no_warning exec.timehist.err exec.latency.err
 
 if [ "$(getconf _NPROCESSORS_ONLN)" -gt 1 ]; then
 	perf record -q -B -C 0 -e sched:sched_switch -o cpu.data -- taskset -c 0 sleep 0.01
-	check report cpu
-	check grep -q 'only some CPUs' cpu.timehist.err
+	expect report cpu
+	expect grep -q 'only some CPUs' cpu.timehist.err
 
 	# With its switches hidden, CPU 1 looks as if one task had it to itself.
 	perf record -q -B -a -e sched:sched_stat_runtime -e sched:sched_switch --filter 'CPU == 0' \
 		-o busy.data -- taskset -c 1 sh -c 'taskset -c 0 sleep 0.01; :'
-	check report busy
-	check grep -q 'CPU  1 idle time unknown' busy.timehist
+	expect report busy
+	expect grep -q 'CPU  1 idle time unknown' busy.timehist
+else
+	skip_cases "recording only some CPUs needs two"
 fi
 
 # cat runs between two waits, while perf is stopped and its buffer is full.
@@ -197,34 +192,34 @@ perf record -q -B -a -m 16 -e sched:sched_switch,sched:sched_waking -o lost.data
 	exec >lost.fifo
 	sleep 0.5; kill -STOP $PPID; perf bench sched pipe -l 1000 >/dev/null
 	echo; sleep 1; kill -CONT $PPID; sleep 0.5; exec >&-; wait'
-check report lost
-check waits_below lost cat 1900
-check grep -q 'events were lost' lost.timehist.err
-check grep -q 'events were lost' lost.latency.err
+expect report lost
+expect waits_below lost cat 1900
+expect grep -q 'events were lost' lost.timehist.err
+expect grep -q 'events were lost' lost.latency.err
 
 # Without -a, nothing marks the end of the sleep, which must not count as a run.
 perf record -q -B -e sched:sched_switch,sched:sched_waking -o task.data -- \
 	taskset -c 0 sh -c 'sleep 2; sleep 0.01'
-check report task
-check ran_less_than task sh 1900
-check no_idle_claim task
-check grep -q 'Record with -a' task.timehist.err
-check grep -q 'Record with -a' task.latency.err
+expect report task
+expect ran_less_than task sh 1900
+expect no_idle_claim task
+expect grep -q 'Record with -a' task.timehist.err
+expect grep -q 'Record with -a' task.latency.err
 
 # The same with a filter, which the header does not tell of.
 perf record -q -B -a -e sched:sched_switch --filter 'prev_comm == "sh"' -o filter.data -- \
 	taskset -c 0 sh -c 'sleep 2; sleep 0.01'
-check report filter
-check ran_less_than filter sh 1900
-check grep -q 'do not follow' filter.timehist.err
+expect report filter
+expect ran_less_than filter sh 1900
+expect grep -q 'do not follow' filter.timehist.err
 
 perf record -q -B -a -e sched:sched_switch -m 1024 -o switches.data -- \
 	perf test -w shortlived >switches.truth
-check report switches
-check summary_lists_threads switches
-check latency_lists_threads switches
-check run_times_agree switches
-check grep -q sched_waking switches.latency.err
+expect report switches
+expect summary_lists_threads switches
+expect latency_lists_threads switches
+expect run_times_agree switches
+expect grep -q sched_waking switches.latency.err
 
 # cat is woken twice, 2 s apart.  A filter on its priority hides the first run.
 mkfifo fifo
@@ -234,13 +229,13 @@ perf record -q -B -a -o pair.data -e sched:sched_waking \
 	cat fifo >/dev/null &
 	exec >fifo
 	sleep 0.5; renice 17 $! >/dev/null; echo; sleep 2; renice 0 $! >/dev/null; exec >&-; wait'
-check report pair
-check delays_below pair cat 1900
+expect report pair
+expect delays_below pair cat 1900
 
 # No switch to sleep is recorded, so it has no delay, but it did run.
 perf record -q -B -a -o unseen.data -e sched:sched_waking,sched:sched_stat_runtime \
 	-e sched:sched_switch --filter 'next_prio != 139' -- nice -n 39 sh -c 'sleep 0.01; :'
-check report unseen
-check grep -q ' sleep:' unseen.latency
+expect report unseen
+expect grep -q ' sleep:' unseen.latency
 
-[ $err = 0 ]
+all_passed

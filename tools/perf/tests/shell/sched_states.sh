@@ -4,6 +4,9 @@
 
 set -e
 
+# shellcheck source=lib/check.sh
+. "${0%/*}/lib/check.sh"
+
 tracefs=$(awk '$3 == "tracefs" { print $2; exit }' /proc/mounts)
 perf check feature -q libtraceevent || exit 2
 [ -w "$tracefs/instances" ] || exit 2
@@ -12,16 +15,6 @@ tmp=$(mktemp -d /tmp/__perf_test.sched_states.XXXXX)
 instance=$tracefs/instances/${tmp##*/}
 trap 'rm -rf "$tmp"; rmdir "$instance"' EXIT
 trap 'exit 1' INT TERM
-err=0
-
-check() {
-	if "$@"; then
-		echo "ok $*"
-	else
-		echo "not ok $*"
-		err=1
-	fi
-}
 
 # Turn either layout of sched_switch into lines of "CPU STATE NEXT_PID".
 cpu='.* \[0*([0-9]+)\] .*sched_switch:.*'
@@ -95,17 +88,17 @@ cat "$instance/trace" >"$tmp/trace"
 switches <"$tmp/trace" >"$tmp/ftrace"
 nr_switches=$(perf script -i "$tmp/data" -F cpu | wc -l)
 
-check provoked ts-sleep S
-check provoked ts-vfork D
-check provoked ts-stop T
-check provoked ts-traced t
-check provoked ts-thread X
-check provoked ts-leader Z
-check provoked ts-busy R+
+expect provoked ts-sleep S
+expect provoked ts-vfork D
+expect provoked ts-stop T
+expect provoked ts-traced t
+expect provoked ts-thread X
+expect provoked ts-leader Z
+expect provoked ts-busy R+
 
 perf script -i "$tmp/data" | switches >"$tmp/script"
-check agrees_with_ftrace script
-check report_has_state
+expect agrees_with_ftrace script
+expect report_has_state
 
 # libtraceevent has no switch to turn its plugins off, so hide them.
 # shellcheck disable=SC2016
@@ -114,30 +107,33 @@ unshare -m sh -ec '
 		[ ! -d "$dir" ] || mount -t tmpfs none "$dir"
 	done
 	perf script -i "$1"' sh "$tmp/data" | grep prev_state= | switches >"$tmp/no-plugin"
-check agrees_with_ftrace no-plugin
+expect agrees_with_ftrace no-plugin
 
 perf sched timehist -i "$tmp/data" --state --next |
 	sed -nE 's/^ *[0-9.]+ \[0*([0-9]+)\] .* ([^ ]+) +next: .*\[([0-9]+)\] *$/\1 \2 \3/p' \
 	>"$tmp/timehist"
-check agrees_with_ftrace timehist
+expect agrees_with_ftrace timehist
 
 if grep -q prev_iowait "$instance/events/sched/sched_switch/format"; then
-	check counts_as ts-vfork sleep
+	expect counts_as ts-vfork sleep
 else
-	check counts_as ts-vfork iowait
+	expect counts_as ts-vfork iowait
 fi
 if [ "$(cat /proc/sys/kernel/io_uring_disabled 2>/dev/null)" = 0 ]; then
-	check provoked ts-ring S
-	check counts_as ts-ring sleep
+	expect provoked ts-ring S
+	expect counts_as ts-ring sleep
+else
+	skip_cases "io_uring is not available"
 fi
-for disk in /dev/vda /dev/sda /dev/nvme0n1; do
-	[ -b $disk ] || continue
-	check direct_read_is_iowait $disk
-	break
-done
+disk=$(find /dev/vda /dev/sda /dev/nvme0n1 -type b 2>/dev/null | head -n 1)
+if [ -n "$disk" ]; then
+	expect direct_read_is_iowait "$disk"
+else
+	skip_cases "there is no disk to read"
+fi
 
-check replay_sleeps_only_when_blocked
-check latency_counts_preemptions
-check timechart_draws_preemptions
+expect replay_sleeps_only_when_blocked
+expect latency_counts_preemptions
+expect timechart_draws_preemptions
 
-[ $err = 0 ]
+all_passed

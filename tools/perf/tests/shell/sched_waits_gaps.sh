@@ -44,6 +44,8 @@ test_partial() {
 		analyse "only some CPUs"
 		holds "time on another CPU is known" out.json '[.threads[] | select(.command)] |
 			length == 1 and .[0].unknown_why_ns.not_recorded > 1.9e9'
+	else
+		skip_cases "recording only some CPUs needs two"
 	fi
 
 	perf record -o perf.data -e dummy -- true
@@ -67,3 +69,4 @@ test_lost() {
 test_no_chains
 test_partial
 test_lost
+all_passed

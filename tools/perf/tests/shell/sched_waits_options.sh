@@ -45,6 +45,8 @@ test_filters() {
 		perf sched waits --json --cpu "1-$(($(nproc --all) - 1))" >part2.json
 		cat all.json part1.json part2.json >out.json
 		holds "--cpu" out.json -s "${parts}"
+	else
+		skip_cases "--cpu needs two CPUs"
 	fi
 }
 
@@ -67,3 +69,4 @@ test_errors() {
 
 test_filters
 test_errors
+all_passed

@@ -4,6 +4,9 @@
 
 set -e
 
+# shellcheck source=lib/check.sh
+. "${0%/*}/lib/check.sh"
+
 perf check feature -q libtraceevent || exit 2
 perf check feature -q libpython || exit 2
 [ "$(id -u)" = 0 ] || exit 2
@@ -17,7 +20,6 @@ export ASAN_OPTIONS=detect_leaks=0
 tmp=$(mktemp -d /tmp/__perf_test.python_fields.XXXXX)
 trap 'rm -rf "$tmp"' EXIT
 trap 'exit 1' INT TERM
-err=0
 
 # run PARAMETERS EXPRESSION: print EXPRESSION from a handler of sched_switch.
 run() {
@@ -28,15 +30,21 @@ run() {
 	perf script -i "$tmp/data" -s "$tmp/handler.py" >"$tmp/got" 2>"$tmp/err"
 }
 
-# check NAME PARAMETERS EXPRESSION: EXPRESSION is the CPU of every sample.
-check() {
-	if run "$2" "$3" && cmp "$tmp/cpus" "$tmp/got"; then
-		echo "ok $1"
-	else
-		echo "not ok $1"
-		cat "$tmp/err"
-		err=1
-	fi
+# gives_cpus PARAMETERS EXPRESSION: EXPRESSION is the CPU of every sample.
+gives_cpus() {
+	run "$1" "$2" || { cat "$tmp/err"; return 1; }
+	cmp "$tmp/cpus" "$tmp/got"
+}
+
+# The handler aborts perf.
+is_refused() {
+	ulimit -c 0
+	! run "$1" "$2" && grep -q TypeError "$tmp/err"
+}
+
+analyzes_tasks() {
+	perf script -i "$tmp/data" -s "$PERF_EXEC_PATH/scripts/python/task-analyzer.py" >"$tmp/got" &&
+		grep -qw sleep "$tmp/got"
 }
 
 perf record -q -B -e sched:sched_switch -a -o "$tmp/data" -- sh -c 'sleep 0.1; sleep 0.1'
@@ -46,26 +54,13 @@ perf script -i "$tmp/data" -F cpu | tr -d '[]' | awk '{ print $1 + 0 }' >"$tmp/c
 prev='prev_comm, prev_pid, prev_prio, prev_state'
 sample_cpu='perf_sample_dict["sample"]["cpu"]'
 
-check "trailing fields are dropped" "chain, $prev" 'cpu if prev_pid == pid else -1'
-check "no field at all" "chain" cpu
-check "the dict follows the fields" "chain, $prev, perf_sample_dict" "$sample_cpu"
-check "the dict in place of next_prio" \
+check "trailing fields are dropped" gives_cpus "chain, $prev" 'cpu if prev_pid == pid else -1'
+check "no field at all" gives_cpus "chain" cpu
+check "the dict follows the fields" gives_cpus "chain, $prev, perf_sample_dict" "$sample_cpu"
+check "the dict in place of next_prio" gives_cpus \
 	"chain, $prev, next_comm, next_pid, perf_sample_dict" "$sample_cpu"
-check "*args gets every field" "chain, *args" 'cpu if len(args) >= 7 else -1'
+check "*args gets every field" gives_cpus "chain, *args" 'cpu if len(args) >= 7 else -1'
+check "no shifted fields without common_callchain" is_refused "$prev" prev_pid
+check task-analyzer.py analyzes_tasks
 
-# The handler aborts perf.
-ulimit -c 0
-if run "$prev" prev_pid || ! grep -q TypeError "$tmp/err"; then
-	echo "not ok a handler without common_callchain got shifted fields"
-	err=1
-fi
-
-if perf script -i "$tmp/data" -s "$PERF_EXEC_PATH/scripts/python/task-analyzer.py" >"$tmp/got" &&
-   grep -qw sleep "$tmp/got"; then
-	echo "ok task-analyzer.py"
-else
-	echo "not ok task-analyzer.py"
-	err=1
-fi
-
-[ $err = 0 ]
+all_passed

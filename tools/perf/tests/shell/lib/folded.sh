@@ -2,8 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Shared by the tests of folded stacks, which then run in a scratch directory.
 
+# shellcheck source=check.sh
+. "${0%/*}/lib/check.sh"
+
 export LC_ALL=C
-err=0
 dir=$(mktemp -d /tmp/__perf_test.folded.XXXXX)
 
 cleanup() {
@@ -20,22 +22,6 @@ trap 'exit 1' TERM INT
 # The directory of perf may be on the PATH as a relative one.
 PATH=$(cd "$(dirname "$(command -v perf)")" && pwd):$PATH
 cd "$dir" || exit 1
-
-# check NAME COMMAND...
-check() {
-	check_name=$1
-	shift
-	if "$@"; then
-		echo "$check_name [Success]"
-	else
-		echo "$check_name [Failed]"
-		err=1
-	fi
-}
-
-all_passed() {
-	test $err = 0
-}
 
 # record OPTIONS...: records the lifecycle workload.
 record() {

@@ -3,6 +3,9 @@
 #
 # Shared by the tests of 'perf sched waits' and 'perf sched timeline'.
 
+# shellcheck source=check.sh
+. "${0%/*}/lib/check.sh"
+
 # Skip unless the tests can run, and move to a new directory.
 waits_setup() {
 	if [ "$(id -u)" != 0 ] || ! command -v jq >/dev/null ||
