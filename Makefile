@@ -33,7 +33,7 @@ test:		## check, then our ftrace selftests, KUnit and perf tests under QEMU
 test-full:	## Also KASAN, PREEMPT_RT, stress, upstream's tests, other architectures
 	@$(dev)/tests/run --full
 
-check:		## sparse, coccinelle, checkpatch, shellcheck, checkbashisms; is the export current?
+check:		## Compiler warnings, sparse, coccinelle, checkpatch, shell linters; is the export current?
 	@$(dev)/tests/stages/check
 
 bench:		## Costs and speeds, against stock

@@ -13,6 +13,8 @@ set -euo pipefail
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 dev=$top/tools/dev
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/schedtrace
+# shellcheck source=tools/dev/tests/verdicts.sh
+. "$dev/tests/verdicts.sh"
 
 die() {
 	echo "schedtrace: $*" >&2
@@ -96,7 +98,7 @@ export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$cache CCACHE_NOHASHDIR=1
 export KBUILD_BUILD_TIMESTAMP=1970-01-01 KBUILD_BUILD_VERSION=1
 export KBUILD_BUILD_USER=schedtrace KBUILD_BUILD_HOST=schedtrace
 
-perf_options=(CC=cached-gcc PYTHON=/usr/bin/python3 NO_LIBBPF=1 NO_LIBLLVM=1
+perf_options=(CC=perf-gcc PYTHON=/usr/bin/python3 NO_LIBBPF=1 NO_LIBLLVM=1
 	NO_JVMTI=1 NO_LIBPERL=1 NO_LIBUNWIND=1 NO_RUST=1 NO_SHELLCHECK=1
 	WERROR=0) # util/jitdump.c warns with glibc 2.36
 
@@ -146,14 +148,3 @@ logged() {
 		die "failed; the whole log is $log"
 	fi
 }
-
-# verdict NAME COMMAND...: one "ok" or "not ok" line, as tests/run counts them.
-verdict() {
-	if "${@:2}"; then
-		echo "ok $1"
-	else
-		echo "not ok $1"
-		failed=1
-	fi
-}
-failed=0

@@ -50,3 +50,21 @@ our_findings() {
 		(file ":" $2) in ours
 	' <(repo_git diff -U0 base HEAD) -
 }
+
+# our_warnings BUILD_DIR: what perf-gcc kept there, as far as it is about the series. That is
+# all that a file of ours drew, and each line that points to a line of ours, as a note may.
+our_warnings() {
+	local kept folder source
+
+	find "$1" -name '*.o.warnings' | while read -r kept; do
+		{ read -r folder && read -r source; } <"$kept"
+		# The object of a file that has been removed stays behind.
+		(cd "$folder" && [ -e "$source" ]) || continue
+		{
+			grep -m 1 ': warning: ' "$kept" | sed "s|^|$source:1: |"
+			sed -nE '/ from [^ ]+[,:]$/d; s/^( +inlined from .* at )?([^ :]+:[0-9]+:)/\2/p' "$kept"
+		} | while IFS=: read -r file rest; do
+			echo "$(cd "$folder" && realpath -ms "$file"):$rest"
+		done
+	done | our_findings
+}

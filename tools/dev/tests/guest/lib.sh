@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # For the scripts that run in the guest. They start in tracefs.
 set -uo pipefail
+# shellcheck source=tools/dev/tests/verdicts.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../verdicts.sh"
 cd /sys/kernel/tracing || exit
 
 # A copy, since exec over 9p would be most of what a workload does.
@@ -59,17 +61,6 @@ fail_refills() {
 	echo 0 >$dir/verbose
 	echo -1 >$dir/times
 	echo "$1" >$dir/probability
-}
-
-# check NAME FUNCTION: a verdict on a function that stops at its first error.
-check() {
-	(set -e; "$2")
-	# shellcheck disable=SC2181 # "if" would switch set -e off
-	if (($? == 0)); then
-		echo "ok $1"
-	else
-		echo "not ok $1"
-	fi
 }
 
 # kmemleak reports an object once it is 5 s old and two scans have missed it.
