@@ -72,6 +72,11 @@
 enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
 enum { SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, NR_EVENTS };
 
+#define SLEEP_FRAMES	"__schedule,schedule"
+#define WAKEUP_FRAMES	"try_to_wake_up"
+#define EXIT_FRAMES	"__schedule,do_task_dead,do_exit"
+#define HARDIRQ_FRAMES	"asm_common_interrupt"
+#define SOFTIRQ_FRAMES	"handle_softirqs,irq_exit_rcu"
 #define SYSCALL(name)	"__x64_sys_" name ",do_syscall_64"
 
 static const struct usual_chain {
@@ -96,11 +101,11 @@ static const struct usual_chain {
 	{ "idle", 'I', "worker_thread,kthread", "kick_pool,__queue_work" },
 };
 
-#define WAKEUP_FIELDS							\
-	FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4)		\
-	FIELD("int prio", 28, 4) FIELD("int target_cpu", 32, 4)
-#define QUOTA_FIELDS	FIELD("u64 cgroup", 8, 8) FIELD("int cpu", 16, 4)
-#define QUOTA_PRINT	"\"cpu=%d cgroup=%llu\", REC->cpu, REC->cgroup"
+static const char wakeup_fields[] =
+	FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4)
+	FIELD("int prio", 28, 4) FIELD("int target_cpu", 32, 4);
+static const char quota_fields[] = FIELD("u64 cgroup", 8, 8) FIELD("int cpu", 16, 4);
+static const char quota_print[] = "\"cpu=%d cgroup=%llu\", REC->cpu, REC->cgroup";
 
 static struct perf_file file = {
 	.arch = "x86_64",
@@ -109,15 +114,15 @@ static struct perf_file file = {
 			SWITCH_FIELDS FIELD("char prev_state_char[2]", 64, 2)
 			FIELD("bool prev_iowait", 66, 1) FIELD("bool prev_memstall", 67, 1),
 			SWITCH_PRINT, { .sample_max_stack = 32 } },
-		[WAKING] = { "sched", "sched_waking", WAKEUP_FIELDS, PID_PRINT,
+		[WAKING] = { "sched", "sched_waking", wakeup_fields, PID_PRINT,
 			{ .sample_max_stack = 48 } },
-		[WAKEUP_NEW] = { "sched", "sched_wakeup_new", WAKEUP_FIELDS, PID_PRINT, {} },
+		[WAKEUP_NEW] = { "sched", "sched_wakeup_new", wakeup_fields, PID_PRINT, {} },
 		[MIGRATE] = { "sched", "sched_migrate_task",
 			FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4)
 			FIELD("int prio", 28, 4) FIELD("int orig_cpu", 32, 4)
 			FIELD("int dest_cpu", 36, 4), PID_PRINT, {} },
-		[THROTTLE] = { "sched", "sched_cfs_throttle", QUOTA_FIELDS, QUOTA_PRINT, {} },
-		[UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", QUOTA_FIELDS, QUOTA_PRINT, {} },
+		[THROTTLE] = { "sched", "sched_cfs_throttle", quota_fields, quota_print, {} },
+		[UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", quota_fields, quota_print, {} },
 		/* These two get their names if they are wanted. */
 		[DUMP] = { "task", NULL,
 			FIELD("pid_t pid", 8, 4) FIELD("pid_t tgid", 12, 4) FIELD("int cpu", 16, 4)
@@ -218,7 +223,7 @@ static long long number(const char *word)
 	long long value = strtoll(word, &end, 0);
 
 	if (end == word || *end)
-		fail("%s is not a number", word);
+		fail("%s is not an integer", word);
 	return value;
 }
 
@@ -393,7 +398,7 @@ static struct stack take_stack(bool sleep)
 	const char *futex = option("futex=");
 	struct stack stack = {};
 
-	add_frames(&stack, sleep ? "__schedule,schedule" : "try_to_wake_up", sleep);
+	add_frames(&stack, sleep ? SLEEP_FRAMES : WAKEUP_FRAMES, sleep);
 	add_frames(&stack, take_frames() ?: futex ? "futex" : NULL, sleep);
 	add_user_frames(&stack, option("user="));
 	if (futex) {
@@ -554,8 +559,7 @@ static void wakes(const char *who)
 	struct stack stack = take_stack(false);
 
 	if (flags)
-		add_frames(&stack, flags == FLAG_HARDIRQ ? "asm_common_interrupt" :
-			   "handle_softirqs,irq_exit_rcu", false);
+		add_frames(&stack, flags == FLAG_HARDIRQ ? HARDIRQ_FRAMES : SOFTIRQ_FRAMES, false);
 	wake(WAKING, t, flags ? cpu_option("cpu=", t->cpu) : cpu_of(find_thread(who)), flags, stack);
 }
 
@@ -577,7 +581,7 @@ static void exits(const char *who)
 	struct stack stack = {};
 
 	add_task(&events, PERF_RECORD_EXIT, t, 1, 1, &at);
-	add_frames(&stack, "__schedule,do_task_dead,do_exit", true);
+	add_frames(&stack, EXIT_FRAMES, true);
 	switch_to(take_next(at.cpu), at.cpu, t->tid == t->pid ? 'Z' : 'X', false, false, stack);
 }
 
@@ -820,6 +824,20 @@ static void add_existing(struct buffer *b)
 	}
 }
 
+/* These come first, so that recordings with no other frames can share a kallsyms. */
+static void name_usual_functions(void)
+{
+	struct stack stack = {};
+
+	add_frames(&stack, SLEEP_FRAMES "," WAKEUP_FRAMES "," EXIT_FRAMES "," HARDIRQ_FRAMES ","
+		   SOFTIRQ_FRAMES, false);
+	for (size_t i = 0; i < ARRAY_SIZE(usual_chains); i++) {
+		add_frames(&stack, usual_chains[i].word, true);
+		add_frames(&stack, usual_chains[i].word, false);
+	}
+	free(stack.kernel.data);
+}
+
 static void set_attributes(void)
 {
 	for (int event = 0; event < NR_EVENTS; event++) {
@@ -853,6 +871,7 @@ int main(int argc, char **argv)
 		cpus[cpu].idle = (struct thread){ .prio = 120, .cgroup = 1, .kthread = true };
 		snprintf(cpus[cpu].idle.comm, COMM_LEN, "swapper/%d", cpu);
 	}
+	name_usual_functions();
 	read_script();
 
 	file.nr_recorded = file.nr_recorded ?: file.nr_cpus;

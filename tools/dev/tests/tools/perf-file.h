@@ -31,12 +31,12 @@ typedef uint64_t u64;
 #define FIELD(decl, offset, size) FIELD_TEXT(decl, #offset, #size)
 
 #define SWITCH_FIELDS								\
-	FIELD("char prev_comm[16]", 8, 16) FIELD("pid_t prev_pid", 24, 4)	\
+	"" FIELD("char prev_comm[16]", 8, 16) FIELD("pid_t prev_pid", 24, 4)	\
 	FIELD("int prev_prio", 28, 4) FIELD("long prev_state", 32, 8)		\
 	FIELD("char next_comm[16]", 40, 16) FIELD("pid_t next_pid", 56, 4)	\
 	FIELD("int next_prio", 60, 4)
 #define RUNTIME_FIELDS \
-	FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4) FIELD("u64 runtime", 32, 8)
+	"" FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4) FIELD("u64 runtime", 32, 8)
 
 /* The letters of prev_state's bits, and a print format that tells them. */
 #define STATE_LETTERS	"SDTtXZPI"
