@@ -108,7 +108,7 @@ int sched_options__apply(struct sched_recording *rec, bool force, const char *ou
 	}
 
 	stdio_progress__init();
-	rec->src.path = input_name;
+	rec->src.path = input_name ?: sched_source__default_path();
 	rec->src.force = force || force_input;
 	return symbol__validate_sym_arguments() ?: sched_selection__parse(&sched_selection) ?:
 	       spare_inputs(output);

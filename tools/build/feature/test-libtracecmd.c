@@ -4,6 +4,8 @@
 
 int main(void)
 {
+	struct tracecmd_input *file = tracecmd_open_head("", TRACECMD_FL_LOAD_NO_PLUGINS);
+
 	tracecmd_set_loglevel(TEP_LOG_NONE);
-	return !tracecmd_get_trace_clock(tracecmd_open_head("", TRACECMD_FL_LOAD_NO_PLUGINS));
+	return !tracecmd_get_trace_clock(file) || !tracecmd_get_cpustats(file);
 }

@@ -22,6 +22,7 @@ int sched_coverage__add_gap(struct sched_coverage *cov, struct sched_gap gap)
 		const struct sched_gap *last = &cov->gaps[--cov->nr_gaps];
 
 		gap.calm = last->calm && last->from <= gap.from;
+		gap.untold &= last->untold;
 		gap.from = min(gap.from, last->from);
 		gap.to = max(gap.to, last->to);
 	}
@@ -65,12 +66,16 @@ static void warn_of_scope(const struct sched_scope *scope)
 	if (scope->some_cgroups)
 		pr_warning("Warning: only some cgroups were recorded, so when their tasks got a CPU is unknown.\n"
 			   "         Record all tasks, with -a and without -G.\n");
+	else if (scope->some_tasks && scope->ftrace)
+		pr_warning("Warning: the trace has only the switches of some tasks, so what the others did is unknown.\n"
+			   "         Trace all of them: without set_event_pid, a filter or grep.\n");
 	else if (scope->some_tasks)
 		pr_warning("Warning: only some tasks were recorded, so when they got a CPU is unknown.\n"
 			   "         Record all of them, with -a.\n");
 	else if (scope->some_cpus)
 		pr_warning("Warning: only some CPUs were recorded, so what threads did off them is unknown, and a\n"
-			   "         wait may include runs there. Record all of them, with -a, unless the tasks are pinned.\n");
+			   "         wait may include runs there. Record all of them, %s, unless the tasks are pinned.\n",
+			   scope->ftrace ? "in tracing_cpumask" : "with -a");
 
 	if (!scope->wakeups)
 		pr_warning("Warning: no wakeups were recorded, so it is unknown when each sleep ended.\n"
@@ -101,10 +106,15 @@ void sched_coverage__warn(const struct sched_coverage *cov)
 			   cov->stopped_cpu, cov->nr_stopped > 1 ? ", among others," : "", time);
 	}
 
+	timestamp__scnprintf_usec(cov->untold_at, time, sizeof(time));
 	if (cov->lost)
 		pr_warning("Warning: %" PRIu64 " events were lost.\n"
 			   "         The time around them is unknown. Record with larger buffers (%s).\n",
 			   cov->lost, ftrace ? "buffer_size_kb" : "-m");
+	else if (cov->untold_at)
+		pr_warning("Warning: events are missing after %s, with no loss reported. That time is unknown.\n"
+			   "         Was tracing_on 0, a filter set, or a buffer full with the option overwrite off?\n",
+			   time);
 	else if (cov->breaks && !cov->scope.some_tasks)
 		pr_warning("Warning: %" PRIu64
 			   " switches do not follow from the one before, so the time around them\n"

@@ -17,11 +17,13 @@
  * @to: the first event after it, or UINT64_MAX
  * @calm: every CPU has been idle since the gap before, so no thread can have
  *	been waiting for one all the while
+ * @untold: no loss was reported for it
  */
 struct sched_gap {
 	u64 from;
 	u64 to;
 	bool calm;
+	bool untold;
 };
 
 /**
@@ -33,6 +35,7 @@ struct sched_gap {
  * @nr_stopped: the number of CPUs that ceased to record
  * @stopped_cpu: the first of those
  * @stopped_at: and when
+ * @untold_at: the start of the first hole that was not reported, or 0
  * @whole_from: if buffers wrapped, the time from which all have their events
  * @dump_seen: it has a state dump
  * @dump_cut: it ended during that
@@ -47,6 +50,7 @@ struct sched_coverage {
 	int nr_stopped;
 	int stopped_cpu;
 	u64 stopped_at;
+	u64 untold_at;
 	u64 whole_from;
 	bool dump_seen;
 	bool dump_cut;

@@ -25,6 +25,10 @@ void sched_cpus__end_slice(struct sched_model *m, struct sched_cpu *c, u64 end)
 	slice = sched_cpu__slice(m, c, end);
 	c->since = end;
 
+	/* Any number of switches among those that a filter left out may be missing. */
+	if (m->cov->scope.ftrace && m->cov->scope.some_tasks && (!c->curr || c->curr->left_out))
+		return;
+
 	if (sched_holders__add(&c->holders, &slice))
 		m->err = -ENOMEM;
 	if (m->rec->slice && !m->err)
@@ -108,6 +112,8 @@ void sched_cpus__hole(struct sched_model *m, int cpu, const struct sched_hole *h
 
 	if (hole->kind == SCHED_HOLE_OVERWRITTEN && hole->to != UINT64_MAX)
 		cov->whole_from = max(cov->whole_from, hole->to);
+	if (hole->kind == SCHED_HOLE_UNTOLD)
+		cov->untold_at = min(cov->untold_at ?: hole->from, hole->from);
 	if (hole->kind == SCHED_HOLE_STOPPED && !cov->nr_stopped++) {
 		cov->stopped_cpu = cpu;
 		cov->stopped_at = hole->from;
@@ -145,7 +151,9 @@ void sched_cpus__reach_holes(struct sched_model *m)
 		if (gap.from >= m->now)
 			break;
 		gap.calm = is_calm(m, gap.from);
-		sched_cpus__forget(m, &m->cpus[pos->cpu], SCHED_DOUBT_LOST);
+		gap.untold = pos->hole.kind == SCHED_HOLE_UNTOLD;
+		sched_cpus__forget(m, &m->cpus[pos->cpu],
+				   gap.untold ? SCHED_DOUBT_SWITCH : SCHED_DOUBT_LOST);
 		sched_bandwidth__forget(m, gap.from);
 		if (sched_coverage__add_gap(m->cov, gap))
 			m->err = -ENOMEM;

@@ -10,6 +10,8 @@
 
 /* A thread that had no event for this long between two gaps was not waiting for a CPU. */
 #define LONG_SILENCE	NSEC_PER_SEC
+/* Each thread is followed between this many gaps at a time, so that the cost stays linear. */
+#define MAX_GAPS	256
 
 static void begin(struct sched_life *life, u64 start)
 {
@@ -47,13 +49,14 @@ struct sched_life *sched_lives__add(struct sched_model *m, int tid, u64 start)
 		return NULL;
 	}
 	begin(life, start);
-	life->t.traced = !m->cov->scope.some_tasks;
+	life->t.traced = !m->cov->scope.some_tasks || m->cov->scope.ftrace;
 
 	if (sched_source__task(&m->rec->src, tid, &info)) {
 		life->t.pid = info.pid ?: -1;
 		life->t.kthread |= info.kthread;
 		life->t.command = info.command;
 		life->t.elder = info.elder;
+		life->left_out = info.left_out;
 		set_name(m, life, info.comm, strlen(info.comm));
 	}
 	/* These ids may be those of a container, where 2 is not kthreadd. */
@@ -216,7 +219,7 @@ void sched_lives__report(struct sched_model *m, struct sched_interval *iv)
 		sched_lives__release(m, life);
 
 	/* A task that was not recorded shows only where it meets one that was. */
-	if (!life->t.traced) {
+	if (!life->t.traced || life->left_out) {
 		iv->state = SCHED_UNKNOWN;
 		iv->doubt = SCHED_DOUBT_SCOPE;
 	}
@@ -330,6 +333,13 @@ static void forget_sleep(struct sched_interval *iv)
 	iv->futex = (struct sched_futex){};
 }
 
+static void doubt_until(struct sched_model *m, struct sched_life *life,
+			const struct sched_gap *gap)
+{
+	sched_life__doubt(life, gap->untold ? SCHED_DOUBT_SWITCH : SCHED_DOUBT_LOST);
+	sched_lives__cut(m, life, min(gap->to, m->now));
+}
+
 static void cross_gaps(struct sched_model *m, struct sched_life *life, bool alive,
 		       enum sched_cause cause)
 {
@@ -343,20 +353,21 @@ static void cross_gaps(struct sched_model *m, struct sched_life *life, bool aliv
 	sched_lives__cut(m, life, gap->from);
 	forget_sleep(iv);
 
+	if (last - gap > MAX_GAPS)
+		gap = last - MAX_GAPS;
+
 	/* Between two gaps it had no event, so it slept or else waited for a CPU throughout. */
 	for (; alive && gap < last; gap++) {
 		if (!gap[1].calm && (was_runnable || gap[1].from - gap->to < LONG_SILENCE))
 			continue;
-		sched_life__doubt(life, SCHED_DOUBT_LOST);
-		sched_lives__cut(m, life, gap->to);
+		doubt_until(m, life, gap);
 		iv->state = SCHED_BLOCKED;
 		iv->cause = cause;
 		sched_lives__cut(m, life, gap[1].from);
 	}
 
 	iv->cause = SCHED_CAUSE_OTHER;
-	sched_life__doubt(life, SCHED_DOUBT_LOST);
-	sched_lives__cut(m, life, min(last->to, m->now));
+	doubt_until(m, life, last);
 }
 
 /**

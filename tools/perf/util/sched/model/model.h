@@ -58,6 +58,7 @@ struct sched_life {
 	bool may_wake;		/* preempted, perhaps on its way to sleep */
 	bool placing;		/* woken, and @queue is only where it last ran */
 	bool has_run;
+	bool left_out;		/* as in &struct sched_task_info */
 	bool roams;		/* it is not bound to one CPU */
 	u8 rank;		/* when it last left a CPU */
 	const struct sched_cgroup *stopped_by;	/* the quota that it was last stopped by */

@@ -107,6 +107,18 @@ static void find_queue(const struct sched_model *m, struct sched_life *life, int
 	life->queue = life->placing && idle && m->cpus[cpu].idled <= life->open.start ? cpu : -1;
 }
 
+/*
+ * A thread that has had no wakeup since a gap has been waiting since then. But a CPU
+ * does not idle beside such a thread: then its wakeup is missing too, and came later.
+ */
+static bool may_have_waited(const struct sched_model *m, const struct sched_life *life, int cpu,
+			    bool idle)
+{
+	return m->cov->scope.wakeups && !m->cov->scope.some_tasks &&
+	       ((!idle && m->cpus[cpu].idled <= life->open.start) ||
+		sched_throttles__since(&m->cpus[cpu].throttles, life->open.start));
+}
+
 /* @idle: @cpu is known to have been idle until now. */
 static void switch_in(struct sched_model *m, struct sched_life *life, int cpu, bool idle)
 {
@@ -123,10 +135,12 @@ static void switch_in(struct sched_model *m, struct sched_life *life, int cpu, b
 		life->queue = cpu;
 	}
 
-	if (sched_lives__skip_gaps(m, life, cpu, SCHED_CAUSE_OTHER) ||
-	    (life->fresh && life->ready)) {
+	if (sched_lives__skip_gaps(m, life, cpu, SCHED_CAUSE_OTHER)) {
+		if (may_have_waited(m, life, cpu, idle))
+			enqueue(life, cpu);
+	} else if (life->fresh && life->ready) {
 		if (scope->wakeups && !scope->some_tasks)
-			enqueue(life, life->ready && life->fresh ? iv->cpu : cpu);
+			enqueue(life, iv->cpu);
 	} else if (scope->switches_only) {
 		if (life->fresh && life->t.born)
 			enqueue(life, -1);
@@ -177,6 +191,8 @@ void sched_states__switch(struct sched_model *m, struct sched_life *curr,
 	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
 	u8 rank = next ? e->sleep.next_rank : 0;
 
+	if (curr && !m->cov->scope.migrations && e->sleep.state == 'R')
+		curr->roams |= sched_name__moves_threads(&e->name);
 	if (curr)
 		switch_out(m, curr, &e->sleep);
 	else
@@ -389,10 +405,13 @@ void sched_states__migrate(struct sched_model *m, const struct sched_event *e)
 	if (!life || life->t.dead || life->open.state == SCHED_RUNNING)
 		return;
 
-	/* With no wakeup since a gap, it has been in that queue since. */
-	if (!is_whole(m, life) && m->cov->scope.wakeups && !m->cov->scope.some_tasks) {
-		sched_lives__skip_gaps(m, life, e->migrate.from_cpu, SCHED_CAUSE_OTHER);
-		enqueue(life, e->migrate.from_cpu);
+	/* With no wakeup since a gap, it has been in that queue. sched_wakeup may yet come. */
+	if (!is_whole(m, life) && m->cov->scope.wakers && !m->cov->scope.some_tasks) {
+		int from = e->migrate.from_cpu;
+
+		sched_lives__skip_gaps(m, life, from, SCHED_CAUSE_OTHER);
+		if (may_have_waited(m, life, from, sched_cpu__runs(&m->cpus[from], 0)))
+			enqueue(life, from);
 		life->waker.comm = NULL;
 	}
 	if (life->open.state != SCHED_RUNNABLE)

@@ -451,10 +451,10 @@ static bool is_stream(const char *path)
 	bool seeks;
 	int fd;
 
-	if (!path)
-		return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode);
-	if (!strcmp(path, "-") ||
-	    (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode)))
+	if (!strcmp(path, "-"))
+		return fstat(STDIN_FILENO, &st) || !S_ISREG(st.st_mode) ||
+		       lseek(STDIN_FILENO, 0, SEEK_CUR) < 0;
+	if (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))
 		return true;
 
 	/* tracefs's trace_pipe passes for a file. */

@@ -166,6 +166,7 @@ enum sched_hole_kind {
 	SCHED_HOLE_LOST,	/* the kernel dropped events */
 	SCHED_HOLE_OVERWRITTEN,	/* the buffer wrapped, so @from is 0 */
 	SCHED_HOLE_STOPPED,	/* the CPU ceased to record, as after hotplug */
+	SCHED_HOLE_UNTOLD,	/* no loss was reported, but other events show one */
 };
 
 /* Between the CPU's events at @from and at @to, which is UINT64_MAX if none follows. */
@@ -246,6 +247,12 @@ static inline void sched_name__set(struct sched_name *name, const char *str, siz
 {
 	*name = (struct sched_name){};
 	memcpy(name->text, str, min(len, sizeof(name->text)));
+}
+
+/* A running thread is moved to another CPU by the kernel thread of this name. */
+static inline bool sched_name__moves_threads(const struct sched_name *name)
+{
+	return !memcmp(name->text, "migration/", strlen("migration/"));
 }
 
 #endif /* __PERF_SCHED_EVENT_H */

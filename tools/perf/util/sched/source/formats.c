@@ -12,6 +12,11 @@
 #include "ftrace/window.h"
 #include "source.h"
 
+/* On standard input, text that has not shown itself to be a trace by then is left alone. */
+#define MAX_PREAMBLE	4096
+#define MAX_PREAMBLE_MS	1000
+#define PEEK_MS		10
+
 #define TRACE_DAT_MAGIC "\027\010Dtracing"
 
 static bool is_trace_dat(const char *head, size_t len)
@@ -46,82 +51,115 @@ static const struct sched_format *const formats[] = {
 	&sched_format_text,
 };
 
-/* tee() copies from a pipe without consuming, but only what is there already. */
-static ssize_t peek_pipe(int fd, char *head)
+/* Without consuming it, get what @fd has now, or else first. */
+static ssize_t peek(int fd, mode_t mode, char *head, size_t size)
 {
-	struct pollfd writer = { .fd = fd };
-	bool closed = false;
 	int copy[2];
 	ssize_t len;
 
+	if (S_ISSOCK(mode))
+		return recv(fd, head, size, MSG_PEEK);
+	if (!S_ISFIFO(mode))
+		return pread(fd, head, size, max_t(off_t, lseek(fd, 0, SEEK_CUR), 0));
+
 	if (pipe2(copy, O_CLOEXEC))
 		return -1;
-
-	for (;;) {
-		len = tee(fd, copy[1], SCHED_FORMAT_HEAD, 0);
-		if (len < 0 && errno == EINTR)
-			continue;
-		if (len > 0)
-			len = read(copy[0], head, len);
-		if (len <= 0 || len == SCHED_FORMAT_HEAD || closed)
-			break;
-		closed = poll(&writer, 1, /*timeout=*/10) > 0;
-	}
+	do {
+		len = tee(fd, copy[1], size, 0);
+	} while (len < 0 && errno == EINTR);
+	if (len > 0)
+		len = read(copy[0], head, len);
 	close(copy[0]);
 	close(copy[1]);
 	return len;
 }
 
+/* Whether more may come. If so, it has had a moment to. */
+static bool await_more(int fd, mode_t mode)
+{
+	struct pollfd writer = { .fd = fd, .events = POLLRDHUP };
+
+	return (S_ISFIFO(mode) || S_ISSOCK(mode)) && poll(&writer, 1, PEEK_MS) <= 0;
+}
+
+static const struct sched_format *find_format(const char *head, ssize_t len)
+{
+	for (size_t i = 0; len > 0 && i < ARRAY_SIZE(formats); i++) {
+		if (formats[i]->matches(head, min_t(size_t, len, SCHED_FORMAT_HEAD)))
+			return formats[i];
+	}
+	return NULL;
+}
+
 static const struct sched_format *choose_format(const struct sched_source *src)
 {
+	mode_t mode = src->file.st_mode;
 	char head[SCHED_FORMAT_HEAD];
 	ssize_t len;
 
-	if (S_ISFIFO(src->file.st_mode))
-		len = peek_pipe(src->fd, head);
-	else if (S_ISSOCK(src->file.st_mode))
-		len = recv(src->fd, head, sizeof(head), MSG_PEEK | MSG_WAITALL);
-	else
-		len = pread(src->fd, head, sizeof(head),
-			    max_t(off_t, lseek(src->fd, 0, SEEK_CUR), 0));
+	for (bool more = true;; more = await_more(src->fd, mode)) {
+		len = peek(src->fd, mode, head, sizeof(head));
+		if (len <= 0 || len == sizeof(head) || !more)
+			break;
+	}
 
 	/* tracefs's trace_pipe can be neither peeked at nor read twice. */
 	if (len < 0 && errno == ESPIPE && S_ISREG(src->file.st_mode))
 		return &sched_format_text;
-
-	for (size_t i = 0; len > 0 && i < ARRAY_SIZE(formats); i++) {
-		if (formats[i]->matches(head, len))
-			return formats[i];
-	}
-	return formats[0];
+	return find_format(head, len) ?: formats[0];
 }
 
-static bool is_stdin(const char *path)
+const char *sched_source__default_path(void)
 {
+	char head[MAX_PREAMBLE + 1];
+	bool more = true;
 	struct stat st;
 
-	if (path)
-		return !strcmp(path, "-");
-	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode);
+	/* A socket is mostly a remote shell's, and may never bring anything. */
+	if (fstat(STDIN_FILENO, &st) || !(S_ISFIFO(st.st_mode) || S_ISREG(st.st_mode)))
+		return "perf.data";
+
+	for (int ms = 0; ms < MAX_PREAMBLE_MS; ms += PEEK_MS) {
+		ssize_t len = peek(STDIN_FILENO, st.st_mode, head, MAX_PREAMBLE);
+		const struct sched_format *format = find_format(head, len);
+
+		head[max_t(ssize_t, len, 0)] = '\0';
+		if (format ? !format->is_trace || format->is_trace(head) :
+			     len < 0 && errno == ESPIPE)
+			return "-";
+		/* A loop's list may have run out. But a recorder may also have failed. */
+		if (!len && S_ISFIFO(st.st_mode))
+			pr_warning("Standard input is empty, so perf.data is read.\n");
+		if (!format && len >= SCHED_FORMAT_HEAD) {
+			pr_warning("Standard input is in no known format, so perf.data is read.\n");
+			break;
+		}
+		if (len <= 0 || len == MAX_PREAMBLE || !more)
+			break;
+		more = await_more(STDIN_FILENO, st.st_mode);
+	}
+	return "perf.data";
 }
 
 int sched_source__read(struct sched_source *src)
 {
-	bool piped = is_stdin(src->path);
+	off_t start;
 	int err;
 
 	sched_source__init(src);
 
-	if (piped)
-		src->path = "-";
-	src->fd = piped ? STDIN_FILENO : open(src->path ?: "perf.data", O_RDONLY | O_CLOEXEC);
+	src->fd = strcmp(src->path, "-") ? open(src->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	src->format = fstat(src->fd, &src->file) ? formats[0] : choose_format(src);
+	start = lseek(src->fd, 0, SEEK_CUR);
 
 	err = src->format->read(src);
 	if (err == -ENOMEM)
 		pr_err("Failed to process the recording: out of memory.\n");
 
-	if (src->fd >= 0)
+	/* It may be read twice. */
+	if (src->fd == STDIN_FILENO && start >= 0)
+		lseek(src->fd, start, SEEK_SET);
+	else if (src->fd >= 0)
 		close(src->fd);
 	return err;
 }

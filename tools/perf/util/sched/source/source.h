@@ -25,6 +25,7 @@
  * @kthread: it is a kernel thread
  * @command: it belongs to the recorded command
  * @elder: it is older than the recording
+ * @left_out: only its switches to and from some other threads were recorded
  * @comm: its name so far, or ""
  */
 struct sched_task_info {
@@ -32,6 +33,7 @@ struct sched_task_info {
 	bool kthread;
 	bool command;
 	bool elder;
+	bool left_out;
 	char comm[SCHED_SHORT_NAME + 1];
 };
 
@@ -41,6 +43,8 @@ struct sched_source;
  * struct sched_format - a kind of file
  * @matches: whether an input that begins with these bytes is one. There are
  *	SCHED_FORMAT_HEAD of them, unless it is shorter.
+ * @is_trace: optional, for a format that @matches more than traces. Whether the
+ *	start of such an input shows that it is one. It may change that string.
  * @read: fills in the scope, and then delivers all events. It explains a failure,
  *	unless that is -ENOMEM or came from sched_source__deliver().
  * @task: optional; see sched_source__task()
@@ -49,6 +53,7 @@ struct sched_source;
  */
 struct sched_format {
 	bool (*matches)(const char *head, size_t len);
+	bool (*is_trace)(char *head);
 	int (*read)(struct sched_source *src);
 	bool (*task)(const struct sched_source *src, int tid, struct sched_task_info *info);
 	const char *(*process_name)(const struct sched_source *src, int pid, int ns_pid);
@@ -62,7 +67,7 @@ extern const struct sched_format sched_format_text;
 
 /**
  * struct sched_source - a recording; start with it zeroed, and set all up to @arg
- * @path: the file, "-", or NULL for perf's default
+ * @path: the file, or "-"; see sched_source__default_path()
  * @force: read it whoever owns it
  * @quiet: do not warn of missing call chains or symbols, and the like
  * @frames: give &sched_sleep.frames its user frames too, and a preemption its frames
@@ -113,6 +118,9 @@ struct sched_source {
 	struct hashmap strings;
 	struct hashmap chains;
 };
+
+/* "-" if standard input holds a recording, or else "perf.data". Consumes nothing. */
+const char *sched_source__default_path(void);
 
 /* Explains any failure itself. Call sched_source__exit() either way. */
 int sched_source__read(struct sched_source *src);

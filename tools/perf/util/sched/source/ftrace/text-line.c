@@ -10,6 +10,7 @@
  * a name ends at the first place from which the rest of the line makes sense.
  */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -236,18 +237,20 @@ static bool set_state(struct sched_sleep *sleep, struct span state, bool plugin,
 
 	if (parse_number(state.text, &bits))
 		letter = state_of_bits(bits, name);
-	else if (state.len == 3 && strstarts(state.text, "D|N"))
+	else if (letter == 'D' && state.text[state.len - 1] == 'N')
 		letter = 'I';
 	else if (state.len && state.text[state.len - 1] == '+')
 		letter = 'p';
 	else if (plugin)
 		letter = state_of_plugin(state, name);
 
-	if (!letter || !strchr("RpSDTtXxZPIKW", letter))
+	/* These are only modifiers, or Perfetto's guess at another kernel's bits. */
+	if (letter && strchr("KWN?", letter))
+		letter = 'S';
+	if (!letter || !strchr("RpSDTtXxZPI", letter))
 		return false;
 	sleep->preempted = letter == 'p';
-	sleep->state = letter == 'p' ? 'R' : letter == 'x' || letter == 'Z' ? 'X' :
-		       letter == 'K' || letter == 'W' ? 'S' : letter;
+	sleep->state = letter == 'p' ? 'R' : letter == 'x' || letter == 'Z' ? 'X' : letter;
 	return true;
 }
 
@@ -342,14 +345,24 @@ static int parse_fields(struct sched_source *src, const struct event_type *type,
 
 static const char *parse_flags(const char *s, struct sched_ftrace_entry *entry)
 {
-	entry->context = SCHED_FTRACE_TASK;
-	for (; *s && *s != ' ' && *s != '\t'; s++) {
+	const char *end = skip_word(s);
+
+	/* trace-cmd report -R has them as a number. */
+	if (strstarts(s, "-0x")) {
+		entry->context = sched_ftrace__context(strtoul(s + 1, NULL, 16));
+		return end;
+	}
+
+	/* A wakeup disables interrupts or preemption, so a column of dots is only for show. */
+	for (; s < end; s++) {
 		if (*s == 'h' || *s == 'H' || *s == 'z' || *s == 'Z')
 			entry->context = SCHED_FTRACE_HARDIRQ;
 		else if (*s == 's')
 			entry->context = SCHED_FTRACE_SOFTIRQ;
+		else if (*s != '.' && !entry->context)
+			entry->context = SCHED_FTRACE_TASK;
 	}
-	return s;
+	return end;
 }
 
 /* "12.345678:", "12345678us!:" or a count. Sets @time to 0 for the last. */

@@ -70,7 +70,7 @@ static const struct wrapping *find_wrapping(const char *head, size_t len)
 
 static int refuse(const struct text *text, const char *why)
 {
-	pr_err("%s, line %" PRIu64 ": %s.\n", text->src->path ?: "perf.data", text->line, why);
+	pr_err("%s, line %" PRIu64 ": %s.\n", text->src->path, text->line, why);
 	return -EINVAL;
 }
 
@@ -151,6 +151,7 @@ static void read_comment(struct text *text, const char *line)
 			  "# entries-in-buffer/entries-written: %" SCNu64 "/%" SCNu64 " #P:%5u",
 			  &kept, &written, &n) == 3 && !text->nr_cpus) {
 		text->nr_cpus = n;
+		sched_ftrace__cpus(text->ft, n);
 		if (kept < written)
 			sched_ftrace__wrapped(text->ft, count_cpus(text, n));
 	}
@@ -160,7 +161,7 @@ static void read_comment(struct text *text, const char *line)
 static int read_other(struct text *text, const char *line, const char *end)
 {
 	static const char *const preamble[] = {
-		"TRACE:", "capturing trace", "cpus=", "version = ", "CPU ",
+		"TRACE:", "capturing trace", "version = ", "CPU ",
 	};
 
 	if (!text->records && memchr(line, '\0', end - line))
@@ -174,6 +175,8 @@ static int read_other(struct text *text, const char *line, const char *end)
 	} else if (!text->records && (!strncasecmp(line, "<!DOCTYPE html", 14) ||
 				      !strncasecmp(line, "<html", 5))) {
 		text->place = IN_HTML;
+	} else if (!text->records && strstarts(line, "cpus=")) {
+		sched_ftrace__cpus(text->ft, atoi(line + strlen("cpus=")));
 	} else if (!read_loss(text, line)) {
 		for (size_t i = 0; !text->records && i < ARRAY_SIZE(preamble); i++) {
 			if (strstarts(line, preamble[i]))
@@ -280,7 +283,7 @@ static ssize_t fill(struct text *text, size_t len)
 
 	if (got < 0) {
 		got = -errno;
-		pr_err("Cannot read %s: %m\n", text->src->path ?: "perf.data");
+		pr_err("Cannot read %s: %m\n", text->src->path);
 	}
 	return got;
 }
@@ -304,7 +307,7 @@ static int read_lines(struct text *text)
 
 	wrapping = got > 0 ? find_wrapping(line, got) : NULL;
 	if (wrapping) {
-		pr_err("%s %s.\n", text->src->path ?: "perf.data", wrapping->advice);
+		pr_err("%s %s.\n", text->src->path, wrapping->advice);
 		return -EINVAL;
 	}
 	if (got >= 3 && !memcmp(line, UTF8_MARK, 3))
@@ -358,7 +361,7 @@ static int text_read(struct sched_source *src)
 
 	if (!err && !text->records && text->nr_odd) {
 		pr_err("%s is neither a perf.data, a trace.dat nor the text of an ftrace buffer.\n",
-		       src->path ?: "perf.data");
+		       src->path);
 		err = -EINVAL;
 	}
 	if (!err && text->nr_odd && !src->quiet)
@@ -366,10 +369,6 @@ static int text_read(struct sched_source *src)
 			   ".\n",
 			   text->nr_odd, text->nr_odd > 1 ? "s were" : " was", text->first_odd);
 	err = err ?: sched_ftrace__finish(text->ft);
-	if (!err && src->nr_cpus < text->nr_cpus && !src->quiet)
-		pr_warning("Warning: only %d of %d CPUs have records. Unless the others were idle, a wait may\n"
-			   "         include runs there. Trace all of them: see tracing_cpumask.\n",
-			   src->nr_cpus, text->nr_cpus);
 	free(text);
 	return err;
 }
@@ -390,8 +389,30 @@ static bool text_matches(const char *head, size_t len)
 	return true;
 }
 
+/* Whether some line of @head, which is a string and is used up, can only be from a trace. */
+static bool text_is_trace(char *head)
+{
+	static const char *const marks[] = {
+		"# tracer:", "TRACE:", "capturing trace", "cpus=", "<!DOCTYPE html", "<html",
+	};
+	bool found = find_wrapping(head, strlen(head)) || strstr(head, " sched_switch: ");
+	struct sched_source scratch = {};
+	struct sched_ftrace_entry entry;
+	char *line;
+
+	sched_source__init(&scratch);
+	while (!found && (line = strsep(&head, "\r\n"))) {
+		found = sched_line__parse(&scratch, line, line + strlen(line), &entry) > 0;
+		for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+			found |= !strncasecmp(line, marks[i], strlen(marks[i]));
+	}
+	sched_source__exit(&scratch);
+	return found;
+}
+
 const struct sched_format sched_format_text = {
 	.matches	= text_matches,
+	.is_trace	= text_is_trace,
 	.read		= text_read,
 	.task		= sched_ftrace__task,
 	.process_name	= sched_ftrace__process_name,

@@ -2,12 +2,14 @@
 /* An ftrace buffer as trace-cmd saves it, read through libtracecmd. */
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 #include <trace-cmd.h>
 #include "util/debug.h"
 #include "util/id-hashmap.h"
@@ -15,10 +17,9 @@
 #include "trace-dat.h"
 #include "window.h"
 
-/* In an event's common_flags */
-#define FLAG_HARDIRQ	0x08
-#define FLAG_SOFTIRQ	0x10
-#define FLAG_NMI	0x40
+/* A page's first record follows a drop, if there were any, when it is this much later. */
+#define MIN_DROP	NSEC_PER_MSEC
+#define MIN_PAGE	4096
 
 enum field {
 	F_TID, F_NAME, F_CURRENT_NAME, F_PID, F_CPU, F_FROM_CPU, F_SUCCESS, F_STATE, F_IOWAIT,
@@ -65,6 +66,12 @@ struct format {
 	struct tep_format_field *fields[NR_FIELDS];
 	bool new_thread;
 	bool completion;
+};
+
+struct cpu {
+	struct tep_record *next;
+	u64 dropped;		/* events that found its buffer full */
+	u64 time, page;		/* of the record before */
 };
 
 struct dat {
@@ -246,15 +253,13 @@ static bool is_sane(const struct dat *dat, const struct format *format,
 static int read_event(struct dat *dat, const struct format *format, struct tep_record *record)
 {
 	struct tep_format_field *const *fields = format->fields;
-	u64 flags = number(dat->flags, record);
 	struct sched_ftrace_entry entry = {
 		.event = {
 			.ctx	= { record->ts ?: 1, record->cpu, number(dat->tid, record) },
 			.kind	= format->type->kind,
 			.tid	= number(fields[F_TID], record),
 		},
-		.context = flags & (FLAG_HARDIRQ | FLAG_NMI) ? SCHED_FTRACE_HARDIRQ :
-			   flags & FLAG_SOFTIRQ ? SCHED_FTRACE_SOFTIRQ : SCHED_FTRACE_TASK,
+		.context = sched_ftrace__context(number(dat->flags, record)),
 	};
 	struct sched_event *e = &entry.event;
 
@@ -294,47 +299,71 @@ static int read_record(struct dat *dat, struct tep_record *record)
 	return 0;
 }
 
-/* A record tells of a loss before it, which is thus known before any later event is added. */
-static int read_ahead(struct dat *dat, int cpu, struct tep_record **next)
+/*
+ * A record tells of a loss before it, which is thus known before any later event is
+ * added. But a buffer that does not overwrite only counts what it drops. That can be
+ * after any page, and after the last.
+ */
+static int read_ahead(struct dat *dat, struct cpu *cpu, int nr)
 {
-	struct tep_record *record = tracecmd_read_data(dat->buffer, cpu);
+	struct tep_record *record = tracecmd_read_data(dat->buffer, nr);
+	u64 page = record ? record->offset / MIN_PAGE : 0;
 
-	*next = record;
+	cpu->next = record;
+	if (cpu->dropped && cpu->time &&
+	    (!record || (page != cpu->page && record->ts >= cpu->time + MIN_DROP)))
+		sched_ftrace__lost(dat->ft, nr, 0);
 	if (!record)
 		return 0;
+
 	if (record->missed_events)
-		sched_ftrace__lost(dat->ft, cpu, max(record->missed_events, 0LL));
-	return sched_ftrace__record(dat->ft, cpu, record->ts ?: 1);
+		sched_ftrace__lost(dat->ft, nr, max(record->missed_events, 0LL));
+	cpu->time = record->ts ?: 1;
+	cpu->page = page;
+	return sched_ftrace__record(dat->ft, nr, cpu->time);
 }
 
-static int read_records(struct dat *dat, int nr_cpus)
+/* What follows @key in the rest of one buffer's statistics, or NULL. */
+static const char *find_stat(const char *stats, const char *key)
 {
-	struct tep_record **next = calloc(nr_cpus, sizeof(*next));
+	const char *end = stats ? strstr(stats, "\nBuffer: ") : NULL;
+	const char *found = stats ? strstr(stats, key) : NULL;
+
+	return found && (!end || found < end) ? found + strlen(key) : NULL;
+}
+
+static int read_records(struct dat *dat, int nr_cpus, const char *stats)
+{
+	struct cpu *cpus = calloc(nr_cpus, sizeof(*cpus));
 	int err = 0;
 
-	if (!next)
+	if (!cpus)
 		return -ENOMEM;
-	for (int cpu = 0; cpu < nr_cpus && !err; cpu++)
-		err = read_ahead(dat, cpu, &next[cpu]);
+	for (int cpu = 0; cpu < nr_cpus && !err; cpu++) {
+		stats = find_stat(stats, "dropped events:");
+		cpus[cpu].dropped = stats ? strtoull(stats, NULL, 10) : 0;
+		dat->src->lost += cpus[cpu].dropped;
+		err = read_ahead(dat, &cpus[cpu], cpu);
+	}
 
 	while (!err) {
-		int first = 0;
+		struct cpu *first = cpus;
 
-		for (int cpu = 1; cpu < nr_cpus; cpu++) {
-			if (next[cpu] && (!next[first] || next[cpu]->ts < next[first]->ts))
+		for (struct cpu *cpu = cpus + 1; cpu < cpus + nr_cpus; cpu++) {
+			if (cpu->next && (!first->next || cpu->next->ts < first->next->ts))
 				first = cpu;
 		}
-		if (!next[first])
+		if (!first->next)
 			break;
-		err = read_record(dat, next[first]);
-		tracecmd_free_record(next[first]);
-		next[first] = NULL;
-		err = err ?: read_ahead(dat, first, &next[first]);
+		err = read_record(dat, first->next);
+		tracecmd_free_record(first->next);
+		first->next = NULL;
+		err = err ?: read_ahead(dat, first, first - cpus);
 	}
 
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		tracecmd_free_record(next[cpu]);
-	free(next);
+		tracecmd_free_record(cpus[cpu].next);
+	free(cpus);
 	return err;
 }
 
@@ -368,23 +397,39 @@ static void find_formats(struct dat *dat)
 	}
 }
 
-static int read_buffer(struct dat *dat, struct tracecmd_input *buffer)
+/*
+ * The file names one clock for all of its buffers. But the statistics of each have the
+ * time, which the kernel prints with a fraction only if its clock counts nanoseconds.
+ */
+static int check_clock(struct dat *dat, struct tracecmd_input *buffer, const char *stats)
 {
-	const char *clock = tracecmd_get_trace_clock(buffer);
+	const char *clock = tracecmd_get_trace_clock(buffer) ?: "";
+	const char *now = find_stat(stats, "now ts:");
+	bool named = !strcmp(clock, "counter") || !strcmp(clock, "uptime") ||
+		     !strcmp(clock, "x86-tsc") || !strcmp(clock, "ppc-tb");
+
+	if (!strcmp(clock, "tsc2nsec") || (now ? now[strcspn(now, ".\n")] == '.' : !named))
+		return 0;
+	pr_err("%s was recorded with %s%s, which does not count nanoseconds.\n"
+	       "Record with -C local, global, mono or boot.\n", dat->src->path,
+	       named ? "the clock " : "a clock such as ", named ? clock : "x86-tsc");
+	return -EINVAL;
+}
+
+/* @stats begins with its statistics, unless it is NULL. */
+static int read_buffer(struct dat *dat, struct tracecmd_input *buffer, const char *stats)
+{
 	int nr_cpus = tep_get_cpus(dat->tep);
 
-	if (clock && (!strcmp(clock, "counter") || !strcmp(clock, "uptime") ||
-		      !strcmp(clock, "x86-tsc") || !strcmp(clock, "ppc-tb"))) {
-		pr_err("%s was recorded with the clock %s, which does not count nanoseconds.\n"
-		       "Record with -C local, global, mono or boot.\n", dat->src->path, clock);
+	if (check_clock(dat, buffer, stats))
 		return -EINVAL;
-	}
 	if (nr_cpus < 1 || nr_cpus > SCHED_MAX_CPUS) {
 		pr_err("%s claims to have %d CPUs.\n", dat->src->path, nr_cpus);
 		return -EINVAL;
 	}
 	dat->buffer = buffer;
-	return read_records(dat, nr_cpus);
+	sched_ftrace__cpus(dat->ft, nr_cpus);
+	return read_records(dat, nr_cpus, stats);
 }
 
 /* Uses up @buffer. */
@@ -428,6 +473,7 @@ static bool top_has_switch(struct dat *dat)
 static int read_file(struct dat *dat, struct tracecmd_input *file)
 {
 	int nr_instances = tracecmd_buffer_instances(file);
+	const char *stats = tracecmd_get_cpustats(file);
 
 	dat->tep = tracecmd_get_tep(file);
 	find_formats(dat);
@@ -437,18 +483,21 @@ static int read_file(struct dat *dat, struct tracecmd_input *file)
 	for (int i = 0; i < nr_instances; i++) {
 		struct tracecmd_input *buffer = tracecmd_buffer_instance_handle(file, i);
 		bool found = buffer && has_switch(dat, buffer);
+		char heading[NAME_MAX + 16];
 		int err;
 
 		tracecmd_close(buffer);
 		if (!found)
 			continue;
 
+		scnprintf(heading, sizeof(heading), "Buffer: %s\n",
+			  tracecmd_buffer_instance_name(file, i));
 		buffer = tracecmd_buffer_instance_handle(file, i);
-		err = buffer ? read_buffer(dat, buffer) : -ENOMEM;
+		err = buffer ? read_buffer(dat, buffer, strstr(stats ?: "", heading)) : -ENOMEM;
 		tracecmd_close(buffer);
 		return err;
 	}
-	return read_buffer(dat, file);
+	return read_buffer(dat, file, stats);
 }
 
 int sched_trace_dat__read(struct sched_source *src)

@@ -8,6 +8,7 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/id-hashmap.h"
+#include "audit.h"
 #include "window.h"
 
 #define WINDOW		65536
@@ -28,8 +29,10 @@ struct cpu {
 
 struct sched_ftrace {
 	struct sched_source *src;
+	struct sched_audit *audit;
 	u64 head, tail;
 	u64 latest;
+	int nr_cpus;		/* of the machine, or 0 */
 	int wrapped_cpus;
 	bool started;
 	const struct sched_event *delivering;
@@ -66,8 +69,9 @@ static void set_wchan(struct sched_ftrace *ft, struct sched_sleep *sleep, const 
 		sched_clue__memstall(&sleep->clue);
 }
 
-static int deliver_event(struct sched_ftrace *ft, struct sched_event *e)
+static int deliver_event(struct sched_event *e, void *arg)
 {
+	struct sched_ftrace *ft = arg;
 	int err;
 
 	ft->delivering = e;
@@ -88,7 +92,7 @@ static int deliver_reason(struct sched_ftrace *ft, const struct sched_ftrace_ent
 	};
 
 	set_wchan(ft, &e.sleep, entry->wchan, 'D');
-	return deliver_event(ft, &e);
+	return deliver_event(&e, ft);
 }
 
 static void set_waker(struct sched_wakeup *wakeup, enum sched_ftrace_context context)
@@ -150,7 +154,7 @@ static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 		set_waker(&e->wakeup, entry->context);
 		ft->wakers |= !e->wakeup.unknown_waker && !e->wakeup.new_thread;
 	}
-	return deliver_event(ft, e);
+	return deliver_event(e, ft);
 }
 
 static int start(struct sched_ftrace *ft)
@@ -162,10 +166,12 @@ static int start(struct sched_ftrace *ft)
 	ft->use_wakings = ft->wakings || !ft->completions;
 	scope->wakeups = ft->wakings || ft->completions;
 	scope->wakers = ft->wakings;
+	if (ft->src->nr_cpus >= ft->wrapped_cpus)
+		sched_audit__scope(ft->audit, scope, ft->nr_cpus);
 
 	for (u64 i = ft->head; i < ft->tail && !err; i++) {
 		if (slot(ft, i)->event.kind == SCHED_EV_HOLE)
-			err = deliver_event(ft, &slot(ft, i)->event);
+			err = deliver_event(&slot(ft, i)->event, ft);
 	}
 	return err;
 }
@@ -179,13 +185,13 @@ static int add_hole(struct sched_ftrace *ft, int cpu, u64 from, u64 to)
 			.hole	 = { from, to, from ? SCHED_HOLE_LOST : SCHED_HOLE_OVERWRITTEN },
 		},
 	};
-	int err = 0;
+	int err = sched_audit__add(ft->audit, &entry.event);
 
 	/* It cannot wait for its turn, but has to wait for the scope. */
-	if (!ft->started && ft->tail == WINDOW)
+	if (!err && !ft->started && ft->tail == WINDOW)
 		err = start(ft);
-	if (ft->started)
-		return err ?: deliver_event(ft, &entry.event);
+	if (err || ft->started)
+		return err ?: deliver_event(&entry.event, ft);
 
 	ft->src->scope.overwrite |= !from;
 	*slot(ft, ft->tail++) = entry;
@@ -196,6 +202,8 @@ static int flush(struct sched_ftrace *ft, u64 until)
 {
 	int err = ft->started ? 0 : start(ft);
 
+	err = err ?: sched_audit__holes(ft->audit, &ft->src->scope, until == ft->tail,
+					deliver_event, ft);
 	while (!err && ft->head < until)
 		err = deliver(ft, slot(ft, ft->head++));
 	return err;
@@ -212,6 +220,11 @@ static int make_room(struct sched_ftrace *ft)
 		err = add_hole(ft, cpu, 0, ft->latest);
 	}
 	return err ?: flush(ft, ft->head + WINDOW / 2);
+}
+
+void sched_ftrace__cpus(struct sched_ftrace *ft, int nr_cpus)
+{
+	ft->nr_cpus = nr_cpus;
 }
 
 void sched_ftrace__wrapped(struct sched_ftrace *ft, int nr_cpus)
@@ -336,7 +349,7 @@ int sched_ftrace__add(struct sched_ftrace *ft, const struct sched_ftrace_entry *
 
 	cpu->added = cpu->records;
 	cpu->slot = ft->tail++;
-	return 0;
+	return entry->completion && ft->wakings ? 0 : sched_audit__add(ft->audit, e);
 }
 
 bool sched_ftrace__wants_stack(const struct sched_ftrace *ft, int nr, int tid)
@@ -402,15 +415,22 @@ int sched_ftrace__stack(struct sched_ftrace *ft, int cpu, const char *const *fun
 
 static void warn(const struct sched_ftrace *ft)
 {
+	const struct sched_source *src = ft->src;
+
+	if (src->nr_cpus < ft->nr_cpus && !src->scope.some_cpus && !src->scope.some_tasks)
+		pr_warning("Warning: only %d of %d CPUs have records. Nothing shows that the others were used, so\n"
+			   "         they count as idle. If they were left out, see tracing_cpumask.\n",
+			   src->nr_cpus, ft->nr_cpus);
+
 	if (!ft->use_wakings)
 		pr_warning("Warning: the trace has only sched_wakeup, which does not tell who woke a thread.\n"
 			   "         Enable sched:sched_waking too.\n");
 	else if (ft->wakings && !ft->wakers)
-		pr_warning("Warning: the trace has no column of flags, so a waker cannot be told from an interrupt.\n"
-			   "         Set the option irq-info, or use trace-cmd report -l, or read the trace.dat itself.\n");
+		pr_warning("Warning: the trace has no column of flags, or a blank one, so a waker cannot be told from an\n"
+			   "         interrupt. Set the option irq-info, or use trace-cmd report -l, or read the trace.dat.\n");
 
 	if (ft->late_loss)
-		pr_warning("Warning: a loss of events was told too late, so some time within it passes for known.\n"
+		pr_warning("Warning: a loss of events was told too late, so some time within it may pass for known.\n"
 			   "         Read the trace.dat itself, or raise buffer_size_kb.\n");
 
 	if (!ft->explained)
@@ -425,7 +445,7 @@ int sched_ftrace__finish(struct sched_ftrace *ft)
 	if (!ft->switches) {
 		pr_err("%s has no sched_switch events.\n"
 		       "Enable sched:sched_switch and sched:sched_waking, or atrace's category sched.\n",
-		       ft->src->path ?: "perf.data");
+		       ft->src->path);
 		return -ENODATA;
 	}
 
@@ -465,7 +485,10 @@ bool sched_ftrace__task(const struct sched_source *src, int tid, struct sched_ta
 		return false;
 
 	name = tid == e->ctx.tid ? &e->current.name : &e->name;
-	*info = (struct sched_task_info){ .kthread = sched_ftrace__is_kthread(name) };
+	*info = (struct sched_task_info){
+		.kthread  = sched_ftrace__is_kthread(name),
+		.left_out = src->scope.some_tasks && !sched_audit__chosen(ft->audit, tid),
+	};
 	memcpy(info->comm, name->text, sizeof(name->text));
 	return true;
 }
@@ -492,7 +515,8 @@ struct sched_ftrace *sched_ftrace__new(struct sched_source *src)
 	ft->src = src;
 	src->scope.ftrace = true;
 	id_hashmap__init(&ft->clues);
-	return ft;
+	ft->audit = sched_audit__new();
+	return ft->audit ? ft : NULL;
 }
 
 void sched_ftrace__exit(struct sched_source *src)
@@ -508,5 +532,6 @@ void sched_ftrace__exit(struct sched_source *src)
 	hashmap__clear(&ft->clues);
 	for (size_t i = 0; i < ARRAY_SIZE(ft->names); i++)
 		free(ft->names[i]);
+	sched_audit__delete(ft->audit);
 	zfree(&src->priv);
 }

@@ -16,7 +16,8 @@
  *                                                   `-- sched_ftrace__stack()
  *
  * Whenever the window is full, its older half is delivered. What it holds the
- * first time decides the recording's scope.
+ * first time decides the recording's scope. An audit of the events as they enter
+ * finds what is missing with no mark, in time for those that leave.
  */
 
 #include <stdbool.h>
@@ -32,6 +33,13 @@ enum sched_ftrace_context {
 	SCHED_FTRACE_SOFTIRQ,
 	SCHED_FTRACE_HARDIRQ,
 };
+
+/* From a record's common_flags: TRACE_FLAG_HARDIRQ or _NMI, and TRACE_FLAG_SOFTIRQ. */
+static inline enum sched_ftrace_context sched_ftrace__context(u64 flags)
+{
+	return flags & (0x08 | 0x40) ? SCHED_FTRACE_HARDIRQ :
+	       flags & 0x10 ? SCHED_FTRACE_SOFTIRQ : SCHED_FTRACE_TASK;
+}
 
 /**
  * struct sched_ftrace_entry - an event, as far as its own record tells
@@ -62,6 +70,9 @@ struct sched_ftrace *sched_ftrace__new(struct sched_source *src);
 bool sched_ftrace__task(const struct sched_source *src, int tid, struct sched_task_info *info);
 const char *sched_ftrace__process_name(const struct sched_source *src, int pid, int ns_pid);
 void sched_ftrace__exit(struct sched_source *src);
+
+/* The machine has this many. */
+void sched_ftrace__cpus(struct sched_ftrace *ft, int nr_cpus);
 
 /* The buffers of some of @nr_cpus CPUs wrapped, and it is not known which. */
 void sched_ftrace__wrapped(struct sched_ftrace *ft, int nr_cpus);

@@ -68,6 +68,12 @@ int sched_cpu_logs__round(struct sched_cpu_logs *logs, u64 *until)
 	u64 known = *until;
 	int err = 0;
 
+	/* Buffers that overwrite are read last, after rounds of those that do not. */
+	if (logs->src->scope.overwrite && !logs->limit && known != UINT64_MAX) {
+		*until = 0;
+		return 0;
+	}
+
 	for (int cpu = 0; known && cpu < logs->limit && !err; cpu++) {
 		struct sched_cpu_log *log = &logs->cpu[cpu];
 

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -606,8 +607,12 @@ static int perf_data_read(struct sched_source *src)
 	sched_quotas__init(&r->dec.quotas);
 	init_tool(&r->tool, r->maps);
 
-	/* A pipe cannot be opened a second time, even if it has a name. */
-	if (S_ISFIFO(src->file.st_mode) || !src->fd) {
+	/* perf takes "-" for a pipe. A pipe cannot be opened twice, even if it has a name. */
+	if (!src->fd && S_ISREG(src->file.st_mode) && !lseek(src->fd, 0, SEEK_CUR) &&
+	    !access("/proc/self/fd/0", R_OK)) {
+		data.path = "/proc/self/fd/0";
+		data.force = true;
+	} else if (S_ISFIFO(src->file.st_mode) || !src->fd) {
 		data.path = "-";
 		data.file.fd = fcntl(src->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	}
