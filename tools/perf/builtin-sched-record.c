@@ -3,17 +3,24 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <api/fs/fs.h>
+#include <internal/lib.h>
+#include <linux/capability.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/stringify.h>
 #include <subcmd/parse-options.h>
 #include "util/cgroup.h"
 #include "util/config.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/record.h"
+#include "util/sched/record/kallsyms.h"
+#include "util/sched/record/output.h"
 #include "util/sched/record/probes.h"
 #include "util/sched/record/statedump.h"
 #include "util/trace-event.h"
@@ -26,7 +33,8 @@
  * A stall on memory shows only in a sleep's outer frames, and it can take 33 to
  * tell a loopback sender from an interrupt. User frames count too, so -g lifts this.
  */
-#define SLEEP_DEPTH	"/max-stack=32/"
+#define SLEEP_FRAMES	32
+#define SLEEP_DEPTH	"/max-stack=" __stringify(SLEEP_FRAMES) "/"
 #define WAKEUP_DEPTH	"/max-stack=48/"
 #define NO_CHAIN	"/call-graph=no/"
 
@@ -41,6 +49,10 @@
 
 #define MAX_OWN_ARGS	32
 
+/* Of each CPU's buffer. */
+#define MAX_PAGES	1024
+#define MIN_PAGES	256
+
 /* What the user's own options for perf record ask for. */
 struct request {
 	bool waits;
@@ -50,7 +62,15 @@ struct request {
 	bool user_regs;
 	bool some_tasks;
 	bool some_cpus;
+	bool own_events;
+	bool overwrite;
+	bool tail_synthesize;
 	bool command;
+	const char *output;
+	/* The first that would spoil the recording, and why. */
+	const char *refused, *reason;
+	/* It is read as it is made, on this machine. */
+	bool live;
 };
 
 struct args {
@@ -136,13 +156,43 @@ static void add_quotas(struct args *args, const struct request *req, bool cgroup
 			   why_not);
 }
 
+static bool can_lock_memory(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct caps[_LINUX_CAPABILITY_U32S_3];
+
+	return perf_event_paranoid() < 0 ||
+	       (!syscall(SYS_capget, &header, caps) && (caps[0].effective & 1U << CAP_IPC_LOCK));
+}
+
+/*
+ * The kernel allows kernel.perf_event_mlock_kb for each CPU, and RLIMIT_MEMLOCK on
+ * top. The first goes to perf's side-band events, or else is its default.
+ */
+static const char *buffer_size(void)
+{
+	unsigned long pages = MAX_PAGES, nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	static char option[32];
+	struct rlimit limit;
+
+	if (!can_lock_memory() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
+		while (pages >= MIN_PAGES && (pages + 1) * nr_cpus > limit.rlim_cur / page_size)
+			pages /= 2;
+	}
+	snprintf(option, sizeof(option), "--mmap-pages=%lu", pages);
+	return pages >= MIN_PAGES ? option : NULL;
+}
+
 static void add_tracepoints(struct args *args, const struct request *req)
 {
 	bool cgroups = can_record_cgroups();
 
+	if (!req->quiet && !sched_kallsyms__visible())
+		pr_warning("The kernel's addresses are hidden, so waits will have no causes.\n"
+			   "Those need root or CAP_SYSLOG, and the sysctl kernel.kptr_restrict below 2.\n");
+
 	add(args, "--all-cpus");
-	add(args, "--mmap-pages=1024");
-	add(args, "--count=1");
+	add(args, buffer_size());
 	add(args, "--no-period");
 	/* This is run on overloaded machines, where reading the maps can be slow. */
 	add(args, "--proc-map-timeout=60000");
@@ -193,11 +243,30 @@ static int add_switch_events(struct args *args, const struct request *req)
 	return 0;
 }
 
+static void started(struct perf_data *data)
+{
+	sched_statedump__start();
+	sched_record_output__started(data);
+}
+
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
-	struct args args = { .argv = calloc(MAX_OWN_ARGS + argc, sizeof(*args.argv)) };
-	int err = 0;
+	static const struct record_observer saved = { started, sched_record_output__finished };
+	static const struct record_observer live = { .started = started };
+	struct args args = {};
+	int err;
 
+	if (req->refused) {
+		pr_err("--waits cannot be used with %s: %s.\n", req->refused, req->reason);
+		return -EINVAL;
+	}
+
+	err = req->live ? 0 : sched_record_output__begin(req->output);
+	if (err)
+		return err;
+	record_observer = req->live ? &live : &saved;
+
+	args.argv = calloc(MAX_OWN_ARGS + argc, sizeof(*args.argv));
 	if (!args.argv)
 		return -ENOMEM;
 
@@ -215,7 +284,7 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	sched_statedump__finish();
 	sched_probes__remove();
 	free(args.argv);
-	return err;
+	return sched_record_output__end() ?: err;
 }
 
 static int note_config(const char *var, const char *value, void *arg)
@@ -225,6 +294,55 @@ static int note_config(const char *var, const char *value, void *arg)
 	if (!strcmp(var, "record.call-graph") || !strcmp(var, "call-graph.record-mode"))
 		req->dwarf = value && strstarts(value, "dwarf");
 	return 0;
+}
+
+static void refuse(struct request *req, const char *option, const char *reason)
+{
+	if (!req->refused) {
+		req->refused = option;
+		req->reason = reason;
+	}
+}
+
+/* These would make a recording that seems whole, and gives wrong answers or none. */
+static void check_option(struct request *req, const char *name, const char *arg, bool unset)
+{
+	static const char every[] = "it needs every switch and wakeup. Give another event its rate as in '-e cpu-clock/freq=99/'";
+	static const char frames[] = "causes are told from the kernel's frames";
+	static const char filter[] = "it would drop scheduler events. Give it after the -e that it is for";
+
+	if (unset) {
+		if (!strcmp(name, "timestamp"))
+			refuse(req, "--no-timestamp", "waits are told from the times of events");
+	} else if (!strcmp(name, "count") && strcmp(arg, "1")) {
+		refuse(req, "-c", every);
+	} else if (!strcmp(name, "freq")) {
+		refuse(req, "-F", every);
+	} else if (!strcmp(name, "no-samples")) {
+		refuse(req, "-n", "it needs every switch and wakeup");
+	} else if (!strcmp(name, "all-user")) {
+		refuse(req, "--all-user", "the scheduler's events are the kernel's");
+	} else if (!strcmp(name, "user-callchains")) {
+		refuse(req, "--user-callchains", frames);
+	} else if (!strcmp(name, "call-graph") && strstarts(arg, "fp,") && atoi(arg + 3) > 0 &&
+		   atoi(arg + 3) < SLEEP_FRAMES) {
+		refuse(req, "a --call-graph of under " __stringify(SLEEP_FRAMES) " frames", frames);
+	} else if (!strcmp(name, "filter") && !req->own_events) {
+		refuse(req, "--filter", filter);
+	} else if (!strcmp(name, "exclude-perf") && !req->own_events) {
+		refuse(req, "--exclude-perf", filter);
+	} else if (!strcmp(name, "delay") && strpbrk(arg + strspn(arg, " "), ", ")) {
+		refuse(req, "several ranges in -D", "the time between them would pass for waits");
+	}
+}
+
+/* Both put off the list of events and the maps of running programs to the end. */
+static void check_order(struct request *req)
+{
+	if (req->tail_synthesize && !req->overwrite)
+		refuse(req, "--tail-synthesize", "running programs would be named too late");
+	else if (req->overwrite && sched_record_output__is_pipe(req->output))
+		refuse(req, "--overwrite to a pipe", "its events would be listed after their use");
 }
 
 static int note_option(const struct option *opt, const char *arg, int unset)
@@ -238,7 +356,16 @@ static int note_option(const struct option *opt, const char *arg, int unset)
 		req->dwarf = strstarts(arg, "dwarf");
 	if (!strcmp(name, "quiet"))
 		req->quiet = !unset;
+	if (!strcmp(name, "overwrite"))
+		req->overwrite = !unset;
+	if (!strcmp(name, "tail-synthesize"))
+		req->tail_synthesize = !unset;
+	if (!strcmp(name, "output"))
+		req->output = unset ? NULL : arg;
+	check_option(req, name, arg, unset);
 
+	req->own_events |= !strcmp(name, "event");
+	req->some_tasks |= !strcmp(name, "all-cpus") && unset;
 	req->user_regs |= !strcmp(name, "user-regs");
 	req->some_cpus |= !strcmp(name, "cpu");
 	req->some_tasks |= !strcmp(name, "pid") || !strcmp(name, "tid") ||
@@ -275,6 +402,7 @@ static int find_options(int argc, const char **argv, struct request *req)
 		perf_config(note_config, req);
 		req->command = parse_options(argc, args, options, sched_record_usage,
 					     PARSE_OPT_STOP_AT_NON_OPTION);
+		check_order(req);
 	}
 
 	free(args);
@@ -295,6 +423,13 @@ static void offer_help(int argc, const char **argv)
 	if (at < argc && (!strcmp(argv[at], "-h") || !strcmp(argv[at], "--help")))
 		parse_options(argc, argv, options, sched_record_usage,
 			      PARSE_OPT_STOP_AT_NON_OPTION);
+}
+
+int sched_record__live(int argc, const char **argv)
+{
+	struct request req = { .live = true };
+
+	return find_options(argc, argv, &req) ?: record_waits(argc, argv, &req);
 }
 
 /* Without --waits, this is @plain. */

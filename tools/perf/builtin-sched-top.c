@@ -124,8 +124,8 @@ static void set_timer(long usec)
 static int run_recorder(const struct sched_top *top, int data, int control)
 {
 	char fd[32];
-	const char *argv[12] = {
-		"record", "--waits", "--quiet", "--output", "-", "--control", fd,
+	const char *argv[11] = {
+		"record", "--quiet", "--output", "-", "--control", fd,
 		"--mmap-pages", top->pages, "--proc-map-timeout", "60000", NULL
 	};
 
@@ -136,7 +136,7 @@ static int run_recorder(const struct sched_top *top, int data, int control)
 		return -1;
 
 	snprintf(fd, sizeof(fd), "fd:%d", control);
-	return cmd_sched_record(ARRAY_SIZE(argv) - 1, argv, NULL);
+	return sched_record__live(ARRAY_SIZE(argv) - 1, argv);
 }
 
 /* Returns the pipe that the recording comes from, or -1. */

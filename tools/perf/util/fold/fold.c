@@ -6,6 +6,7 @@
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/evswitch.h"
+#include "util/stacks/names-reader.h"
 #include "util/stacks/symbols.h"
 #include "count.h"
 #include "events.h"
@@ -21,11 +22,12 @@ struct fold {
 	struct perf_tool tool;
 	struct perf_session *session;
 	const struct fold_opts *opts;
-	/* The history's handler of forks, and whether that has seen one. */
-	event_op fork;
+	/* The history's handlers, and whether they have seen a fork. */
+	event_op fork, mmap, mmap2;
 	bool forked;
 	bool inlines;
 
+	struct names_reader names;
 	struct stack_chains chains;
 	struct stack_symbols symbols;
 	struct fold_events events;
@@ -116,6 +118,26 @@ static int process_fork(const struct perf_tool *tool, union perf_event *event,
 	return fold->fork(tool, event, sample, machine);
 }
 
+static int process_mmap(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct machine *machine)
+{
+	struct fold *fold = container_of(tool, struct fold, tool);
+	event_op process = event->header.type == PERF_RECORD_MMAP ? fold->mmap : fold->mmap2;
+
+	if (names_reader__replaces(&fold->names, event))
+		return 0;
+	return process(tool, event, sample, machine) ?: names_reader__mapped(&fold->names, event);
+}
+
+static int process_event_update(const struct perf_tool *tool, union perf_event *event,
+				struct evlist **evlist)
+{
+	struct fold *fold = container_of(tool, struct fold, tool);
+
+	return names_reader__process(&fold->names, event) ?:
+	       perf_event__process_event_update(tool, event, evlist);
+}
+
 static int process_feature(const struct perf_tool *tool, struct perf_session *session,
 			   union perf_event *event)
 {
@@ -152,6 +174,11 @@ static int read_session(struct fold *fold)
 	perf_tool__keep_history(&fold->tool);
 	fold->fork = fold->tool.fork;
 	fold->tool.fork = process_fork;
+	fold->mmap = fold->tool.mmap;
+	fold->tool.mmap = process_mmap;
+	fold->mmap2 = fold->tool.mmap2;
+	fold->tool.mmap2 = process_mmap;
+	fold->tool.event_update = process_event_update;
 	fold->tool.sample = TOOL_OP(process_sample);
 	fold->tool.read = process_event_sample_stub;
 	fold->tool.feature = TOOL_OP(process_feature);
@@ -211,16 +238,21 @@ static int count_and_name(struct fold *fold)
 		err = fold_jobs__run(&fold->scan, fold->counters, nr_jobs);
 
 	choose_inlines(fold);
-	return err ?: fold__resolve(&fold->lines, &fold->symbols, &fold->session->machines.host,
+	return err ?: fold__resolve(&fold->lines, &fold->symbols, fold->session,
 				    fold->counters, nr_jobs, fold_jobs__limit(fold->opts->jobs));
 }
 
 static int print_result(struct fold *fold)
 {
+	const char *why = kernel_check__why(&fold->symbols.kernel, fold->session);
 	struct stack_cuts cuts = fold->walk.cuts;
 
 	for (size_t i = 0; i < fold->nr_counters; i++)
 		stack_cuts__add(&cuts, &fold->counters[i]->reader.cuts);
+	/* Where the rest is named, a trampoline or a stray address is not worth a word. */
+	if (fold->symbols.kernel_unknown && !(fold->names.flags & NAMES_KERNEL) && why)
+		pr_warning("Kernel frames are %s: %s.\nName a copy of its /proc/kallsyms with --kallsyms.\n",
+			   STACK_UNKNOWN, why);
 	stack_symbols__warn(&fold->symbols);
 	stack_cuts__warn(&cuts);
 
@@ -247,8 +279,8 @@ int fold__report(struct perf_session *session, const struct fold_opts *opts)
 	stdio_progress__init();
 	err = fold_lines__init(&fold.lines, opts) ?: err ?:
 	      fold_filter__init(&fold.filter, opts, perf_session__env(session)) ?:
-	      read_session(&fold) ?: check_samples(&fold) ?: count_and_name(&fold) ?:
-	      print_result(&fold);
+	      names_reader__init(&fold.names, session) ?: read_session(&fold) ?:
+	      check_samples(&fold) ?: count_and_name(&fold) ?: print_result(&fold);
 	if (err == -ENOMEM)
 		ui__error("Not enough memory to fold the stacks.\n");
 
@@ -260,5 +292,6 @@ int fold__report(struct perf_session *session, const struct fold_opts *opts)
 	fold_events__exit(&fold.events);
 	stack_symbols__exit(&fold.symbols);
 	stack_chains__exit(&fold.chains);
+	names_reader__exit(&fold.names);
 	return err;
 }

@@ -16,6 +16,7 @@
 #include "util/addr_location.h"
 #include "util/dso.h"
 #include "util/map.h"
+#include "util/session.h"
 #include "util/sort.h"
 #include "util/stacks/load.h"
 #include "util/stacks/symbols.h"
@@ -278,9 +279,11 @@ static int add_lines(struct resolver *res, struct fold_counter *counter,
 	return 0;
 }
 
-int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struct machine *machine,
-		  struct fold_counter **counters, size_t nr, size_t nr_threads)
+int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols,
+		  struct perf_session *session, struct fold_counter **counters, size_t nr,
+		  size_t nr_threads)
 {
+	struct machine *machine = &session->machines.host;
 	struct resolver *res = zalloc(sizeof(*res));
 	struct ui_progress progress;
 	size_t nr_leaves = 0;
@@ -298,9 +301,12 @@ int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struc
 	}
 
 	ui_progress__init(&progress, 2 * res->places.nr_entries, "Naming frames...");
+	kernel_check__begin(&symbols->kernel, session);
 	err = err ?: stack_symbols__load_only(symbols, machine, &res->places, nr_threads,
-					      &progress) ?:
-	      name_places(res, &progress);
+					      &progress);
+	if (machine__kernel_map(machine) && dso__loaded(map__dso(machine__kernel_map(machine))))
+		kernel_check__end(&symbols->kernel, session);
+	err = err ?: name_places(res, &progress);
 
 	ui_progress__init(&progress, nr_leaves, "Folding stacks...");
 	for (size_t i = 0; i < nr && !err; i++)

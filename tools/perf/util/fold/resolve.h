@@ -6,7 +6,7 @@
 
 struct fold_counter;
 struct fold_lines;
-struct machine;
+struct perf_session;
 struct stack_symbols;
 
 /*
@@ -14,7 +14,8 @@ struct stack_symbols;
  * @nr_threads load the files. No symbol may be looked up afterwards. Returns 0
  * or -ENOMEM.
  */
-int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols, struct machine *machine,
-		  struct fold_counter **counters, size_t nr, size_t nr_threads);
+int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols,
+		  struct perf_session *session, struct fold_counter **counters, size_t nr,
+		  size_t nr_threads);
 
 #endif /* __PERF_FOLD_RESOLVE_H */

@@ -35,6 +35,7 @@ static int push_cursor(struct fold_walk *walk, struct callchain_cursor *cursor)
 		u32 name = fold_lines__frame(walk->lines, sym ? sym->name : NULL,
 					     sym && symbol__inlined(sym), node->srcline, node->ip);
 
+		walk->symbols->kernel_unknown |= !sym && (s64)node->ip < 0;
 		if (stack_lines__push_id(&walk->lines->lines, name) ||
 		    (!sym && stack_symbols__note_unknown(walk->symbols, node->ms.map)))
 			return -ENOMEM;
@@ -109,6 +110,8 @@ int fold_walk__add(struct fold_walk *walk, struct machine *machine, struct perf_
 
 	if (fold_filter__skips(walk->filter, sample))
 		return 0;
+
+	kernel_check__end(&walk->symbols->kernel, walk->chains->session);
 
 	/* machine__resolve() would use it as an index, unchecked. */
 	sample->cpu = -1;

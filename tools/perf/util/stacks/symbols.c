@@ -76,6 +76,7 @@ int stack_symbols__resolve(struct stack_symbols *symbols, struct machine *machin
 	}
 
 	addr_location__resolve_symbol(al);
+	symbols->kernel_unknown |= !al->sym && where.cpumode == PERF_RECORD_MISC_KERNEL;
 	return al->sym ? 0 : stack_symbols__note_unknown(symbols, al->map);
 }
 

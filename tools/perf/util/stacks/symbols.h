@@ -3,6 +3,7 @@
 #define __PERF_STACKS_SYMBOLS_H
 
 #include <stdbool.h>
+#include "kernel-check.h"
 #include "pool.h"
 
 struct addr_location;
@@ -28,6 +29,9 @@ struct stack_symbols {
 	struct string_pool names;
 	/* The paths of the files that were not found. */
 	struct stack_table missing;
+	struct kernel_check kernel;
+	/* Whether a frame of the kernel had no name. */
+	bool kernel_unknown;
 };
 
 void stack_symbols__exit(struct stack_symbols *symbols);

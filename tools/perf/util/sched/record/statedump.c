@@ -7,7 +7,6 @@
 #include <api/fs/tracing_path.h>
 #include <linux/compiler.h>
 #include "util/debug.h"
-#include "util/perf-hooks.h"
 #include "statedump.h"
 
 static int trigger = -1;
@@ -23,9 +22,12 @@ static void *write_trigger(void *arg __maybe_unused)
 }
 
 /* A dump can outgrow the buffers, so leave this thread free to drain them. */
-static void start_writer(void *arg __maybe_unused)
+void sched_statedump__start(void)
 {
 	sigset_t all, old;
+
+	if (trigger < 0)
+		return;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
@@ -43,8 +45,6 @@ bool sched_statedump__arm(void)
 	trigger = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 	if (trigger < 0)
 		pr_debug("No state dump: %m\n");
-	else
-		perf_hooks__set_hook("record_start", start_writer, NULL);
 	put_tracing_file(path);
 	return trigger >= 0;
 }

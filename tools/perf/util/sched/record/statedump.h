@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* Have the kernel dump all tasks as perf record starts. Returns false if it cannot. */
+/* Get ready to have the kernel dump all tasks. Returns false if it cannot. */
 bool sched_statedump__arm(void);
+
+/* For when the events are on. Does nothing unless armed. */
+void sched_statedump__start(void);
 
 /* Wait for the dump, if there was one. */
 void sched_statedump__finish(void);

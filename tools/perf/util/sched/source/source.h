@@ -73,6 +73,8 @@ extern const struct sched_format sched_format_text;
  * @frames: give &sched_sleep.frames its user frames too, and a preemption its frames
  * @waker_frames: give &sched_wakeup.frames its user frames too
  * @futex_names: fill in &sched_sleep.futex_name
+ * @own_names: as far as the recording's own names tell, which costs little: fill in
+ *	&sched_sleep.futex_name, and give &sched_sleep.frames its user frames in state S
  * @wants_frames: optional. Asked before a user stack is unwound, which is slow,
  *	with the process, id and name of the thread that sleeps or is woken; the
  *	process may be 0. It is asked ahead of the events that are delivered.
@@ -86,6 +88,8 @@ extern const struct sched_format sched_format_text;
  * @late: the number that came out of order, and were given the time of the one before
  * @nr_cpus: the number of CPUs that had events; set at the end
  * @pid_ns: it was recorded inside a pid namespace; set before a thread is current
+ * @unnamed: NULL, or a phrase that says why kernel frames lack names, if that has
+ *	cost any cause; set at the end
  * @fd: for the format: the input, of which nothing has been consumed
  * @priv: for the format
  */
@@ -96,6 +100,7 @@ struct sched_source {
 	bool frames;
 	bool waker_frames;
 	bool futex_names;
+	bool own_names;
 	bool (*wants_frames)(int pid, int tid, const char *comm, void *arg);
 	int (*event)(const struct sched_event *event, void *arg);
 	void *arg;

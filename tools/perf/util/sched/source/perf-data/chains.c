@@ -20,7 +20,7 @@ struct chain {
 	const u64 *ips;
 	size_t nr;
 	enum sched_chain_kind kind;
-	int pid;		/* whose user frames it has, or 0 */
+	int pid;		/* whose user frames it has, or 0; or their NAMES_SPACE */
 	bool resolved;
 	u64 generation;
 	struct sched_chain result;
@@ -61,6 +61,7 @@ void sched_chains__exit(struct sched_chains *chains)
 		free(entry->pvalue);
 	hashmap__clear(&chains->chains);
 	stack_frames__delete(chains->stacks);
+	names_reader__exit(&chains->names);
 }
 
 static struct chain *findnew_chain(struct sched_chains *chains, enum sched_chain_kind kind, int pid,
@@ -140,9 +141,13 @@ static int resolve_kernel(struct sched_chains *chains, struct machine *machine, 
 	const char **funcs = calloc(chain->nr, sizeof(*funcs));
 	struct sched_chain *result = &chain->result;
 	int err = funcs ? 0 : -ENOMEM;
+	bool partial = false;
 
-	for (size_t i = 0; i < chain->nr && !err; i++)
+	kernel_check__end(&chains->check, chains->names.session);
+	for (size_t i = 0; i < chain->nr && !err; i++) {
 		err = intern_name(chains, kernel_function(machine, chain->ips[i]), &funcs[i]);
+		partial |= !funcs[i];
+	}
 
 	chain->resolved = true;
 	chains->nr_kernel[chain->kind]++;
@@ -152,6 +157,8 @@ static int resolve_kernel(struct sched_chains *chains, struct machine *machine, 
 			result->clue = sched_clue__of_sleep(funcs, chain->nr);
 		else if (chain->kind == SCHED_CHAIN_WAKEUP)
 			result->clue = sched_clue__of_wakeup(funcs, chain->nr);
+		if (chain->kind == SCHED_CHAIN_SLEEP && result->clue.cause == SCHED_CAUSE_OTHER)
+			chains->nr_partial += partial;
 		result->in_futex = in_futex(funcs, chain->nr);
 		result->frames = sched_source__frames(chains->src, funcs, chain->nr, chain->nr);
 		err = result->frames ? 0 : -ENOMEM;
@@ -187,8 +194,10 @@ static int resolve_whole(struct sched_chains *chains, struct machine *machine,
 {
 	struct stack_names stack;
 	const char **names;
-	int err = stack_frames__get(chains->stacks, machine, sample, &stack);
+	int err;
 
+	kernel_check__end(&chains->check, chains->names.session);
+	err = stack_frames__get(chains->stacks, machine, sample, &stack);
 	if (err || !stack.nr)
 		return err;
 
@@ -268,21 +277,100 @@ int sched_chains__variable(struct sched_chains *chains, struct machine *machine,
 	return err;
 }
 
+bool sched_chains__has_own_frames(const struct sched_chains *chains,
+				  const struct perf_sample *sample)
+{
+	return chains->src->own_names && (chains->names.flags & NAMES_USER) && sample->callchain &&
+	       !sample->evsel->core.attr.exclude_callchain_user;
+}
+
+static int resolve_own(struct sched_chains *chains, struct machine *machine, struct chain *chain)
+{
+	const char **names = calloc(chain->nr, sizeof(*names));
+	int err = names ? 0 : -ENOMEM;
+	u32 nr = 0, nr_kernel = 0;
+	bool kernel = false;
+
+	for (size_t i = 0; i < chain->nr && !err; i++) {
+		u64 ip = chain->ips[i];
+		const char *name;
+
+		if (ip >= PERF_CONTEXT_MAX) {
+			kernel = ip == PERF_CONTEXT_KERNEL && !nr;
+			continue;
+		}
+		name = kernel ? kernel_function(machine, ip) :
+				names_reader__find(&chains->names, NAMES_FRAME, chain->pid, ip);
+		err = intern_name(chains, name, &names[nr++]);
+		nr_kernel += kernel;
+	}
+
+	chain->resolved = true;
+	if (!err && nr > nr_kernel) {
+		chain->result.frames = sched_source__frames(chains->src, names, nr, nr_kernel);
+		err = chain->result.frames ? 0 : -ENOMEM;
+	}
+	free(names);
+	return err;
+}
+
+/* Leaves @frames alone if there are no user frames. */
+int sched_chains__own(struct sched_chains *chains, struct machine *machine,
+		      const struct perf_sample *sample, const struct sched_frames **frames)
+{
+	const struct ip_callchain *raw = sample->callchain;
+	struct chain *chain;
+	u32 space;
+
+	if (!raw || !raw->nr || sample->deferred_callchain)
+		return 0;
+
+	space = names_reader__space(&chains->names, sample->pid, sample->time);
+	chain = findnew_chain(chains, SCHED_CHAIN_OWN, space, raw->ips, raw->nr);
+	if (!chain || (!chain->resolved && resolve_own(chains, machine, chain)))
+		return -ENOMEM;
+	*frames = chain->result.frames ?: *frames;
+	return 0;
+}
+
+int sched_chains__own_variable(struct sched_chains *chains, const struct perf_sample *sample,
+			       u64 address, const char **name)
+{
+	u32 space = names_reader__space(&chains->names, sample->pid, sample->time);
+	const char *found = names_reader__find(&chains->names, NAMES_VARIABLE, space, address);
+
+	return intern_name(chains, found, name);
+}
+
 /* A symbol table that was cut short can serve the wakeups and not the sleeps. */
 static bool lacks_symbols(const struct sched_chains *chains, enum sched_chain_kind kind)
 {
 	return chains->nr_resolved[kind] * 2 < chains->nr_kernel[kind];
 }
 
+const char *sched_chains__unnamed(const struct sched_chains *chains)
+{
+	if (!chains->nr_partial && !lacks_symbols(chains, SCHED_CHAIN_SLEEP) &&
+	    !lacks_symbols(chains, SCHED_CHAIN_WAKEUP))
+		return NULL;
+	if (chains->names.flags & NAMES_KERNEL)
+		return "a module was unloaded before the recording ended";
+	return kernel_check__why(&chains->check, chains->names.session) ?:
+	       "the kernel's symbols do not fit the recording";
+}
+
 void sched_chains__warn(const struct sched_chains *chains)
 {
+	const char *unnamed = sched_chains__unnamed(chains);
+
 	if (!chains->nr_kernel[SCHED_CHAIN_SLEEP] && !chains->nr_kernel[SCHED_CHAIN_WAKEUP])
 		pr_warning("Warning: there are no kernel call chains, so most causes show as 'other'.\n"
 			   "         Record with 'perf sched record --waits', or with -g.\n");
-	else if (lacks_symbols(chains, SCHED_CHAIN_SLEEP) ||
-		 lacks_symbols(chains, SCHED_CHAIN_WAKEUP))
-		pr_warning("Warning: kernel symbols are hidden, missing or do not match, so causes are unreliable.\n"
-			   "         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
+	else if (unnamed)
+		pr_warning("Warning: kernel symbols are hidden, missing or do not match, so causes are unreliable:\n"
+			   "         %s.\n", unnamed);
+	if (unnamed && !(chains->names.flags & NAMES_KERNEL))
+		pr_warning("         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
 	if (chains->stacks)
 		stack_frames__warn(chains->stacks);

@@ -6,6 +6,8 @@
 #include <linux/types.h>
 #include "util/hashmap.h"
 #include "util/sched/source/source.h"
+#include "util/stacks/kernel-check.h"
+#include "util/stacks/names-reader.h"
 
 struct machine;
 struct perf_sample;
@@ -16,6 +18,7 @@ enum sched_chain_kind {
 	SCHED_CHAIN_WAKEUP,	/* of a wakeup's */
 	SCHED_CHAIN_QUOTA,	/* of a throttle's */
 	SCHED_CHAIN_WHOLE,	/* any, with its user frames */
+	SCHED_CHAIN_OWN,	/* likewise, by the recording's own names alone */
 	SCHED_CHAIN_VARIABLE,	/* just the address of a variable */
 };
 
@@ -34,17 +37,23 @@ struct sched_chain {
 /**
  * struct sched_chains - the distinct call chains of a recording
  * @src: owns the results
+ * @names: the recording's own, if any; to be initialised before any chain is asked for
+ * @check: of the kernel's symbols, where those come from elsewhere
  * @stacks: names whole chains; to be set before any is asked for
  * @chains: each is resolved to symbols only once
  * @nr_kernel: how many distinct kernel chains there were, of each kind
  * @nr_resolved: how many of those had symbols that made sense
+ * @nr_partial: how many sleeps of those have no cause, and a frame with no name
  */
 struct sched_chains {
 	struct sched_source *src;
+	struct names_reader names;
+	struct kernel_check check;
 	struct stack_frames *stacks;
 	struct hashmap chains;
 	u64 nr_kernel[SCHED_CHAIN_WHOLE];
 	u64 nr_resolved[SCHED_CHAIN_WHOLE];
+	u64 nr_partial;
 };
 
 void sched_chains__init(struct sched_chains *chains, struct sched_source *src);
@@ -65,9 +74,19 @@ int sched_chains__variable(struct sched_chains *chains, struct machine *machine,
 			   struct perf_sample *sample, u64 generation, u64 address,
 			   const char **name);
 
+/* These need no maps, and so no order of time. */
+bool sched_chains__has_own_frames(const struct sched_chains *chains,
+				  const struct perf_sample *sample);
+int sched_chains__own(struct sched_chains *chains, struct machine *machine,
+		      const struct perf_sample *sample, const struct sched_frames **frames);
+int sched_chains__own_variable(struct sched_chains *chains, const struct perf_sample *sample,
+			       u64 address, const char **name);
+
 /* Whether the user frames of @sample take an unwinder, and so are slow to get. */
 bool sched_chains__must_unwind(const struct perf_sample *sample);
 
+/* For &sched_source.unnamed, at the end. */
+const char *sched_chains__unnamed(const struct sched_chains *chains);
 void sched_chains__warn(const struct sched_chains *chains);
 
 #endif /* __PERF_SCHED_CHAINS_H */

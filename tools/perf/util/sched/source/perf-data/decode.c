@@ -159,8 +159,7 @@ static inline void get_name(struct sched_payload *p, enum sched_field which,
 		get_any_name(p, which, name);
 }
 
-/* The registers that keep a system call's first arguments while it sleeps. */
-static const int *find_futex_regs(const struct evsel *evsel, u16 e_machine)
+const int *sched_layout__futex_regs(const struct evsel *evsel, u16 e_machine)
 {
 	static const int x86_64[] = { 5, 4, 3 };	/* di, si, dx */
 	static const int arm64[] = { 0, 1, 2 };		/* x0, x1, x2 */
@@ -209,7 +208,7 @@ int sched_layout__init(struct sched_layout *layout, struct evsel *evsel, u16 e_m
 	layout->name = tracepoints[tp].name;
 	layout->swap = evsel->needs_swap;
 	layout->plain = sched_plain__fits(evsel);
-	layout->futex_regs = find_futex_regs(evsel, e_machine);
+	layout->futex_regs = sched_layout__futex_regs(evsel, e_machine);
 	return 1;
 }
 
@@ -251,7 +250,10 @@ static int get_futex(struct sched_payload *p, struct sched_futex *futex)
 			return 0;
 	}
 	*futex = (struct sched_futex){ .address = args[0], .op = args[1], .val = args[2] };
-	if (!p->dec->src->futex_names)
+	if ((p->dec->src->futex_names || p->dec->src->own_names) &&
+	    sched_chains__own_variable(&p->dec->chains, p->sample, futex->address, &futex->name))
+		return -ENOMEM;
+	if (futex->name || !p->dec->src->futex_names)
 		return 0;
 	return sched_chains__variable(&p->dec->chains, p->machine, p->sample, generation(p),
 				      futex->address, &futex->name);
@@ -286,8 +288,13 @@ static int decode_switch(struct sched_payload *p, struct sched_event *e)
 		if (get_optional(p, F_MEMSTALL))
 			sched_clue__memstall(&sleep->clue);
 	}
-	if (!p->dec->src->frames)
-		return 0;
+	if (!p->dec->src->frames) {
+		if (sleep->state != 'S' || !sched_chains__has_own_frames(&p->dec->chains, sample))
+			return 0;
+		if (sample->deferred_callchain)
+			p->cookie = sample->deferred_cookie;
+		return sched_chains__own(&p->dec->chains, p->machine, sample, &sleep->frames);
+	}
 
 	/* In a pid namespace, the sample's ids are not the global ones. */
 	return get_whole_chain(p, (int)sample->tid == e->ctx.tid ? sample->pid : 0, e->ctx.tid,

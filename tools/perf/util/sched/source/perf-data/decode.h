@@ -58,6 +58,9 @@ struct sched_payload {
 /* Returns 1 if @evsel is one of the events that are read, 0 if not, or an error. */
 int sched_layout__init(struct sched_layout *layout, struct evsel *evsel, u16 e_machine);
 
+/* The registers that keep a system call's first three arguments, or NULL if not sampled. */
+const int *sched_layout__futex_regs(const struct evsel *evsel, u16 e_machine);
+
 /* For these, the sample must have at least the layout's size. */
 
 /* The thread that was on the CPU. */

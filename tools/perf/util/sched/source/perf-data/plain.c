@@ -11,7 +11,8 @@
 
 bool sched_plain__fits(const struct evsel *evsel)
 {
-	return (evsel->core.attr.sample_type & ~ALLOWED) == NEEDED && !evsel->needs_swap;
+	return (evsel->core.attr.sample_type & ~ALLOWED) == NEEDED && !evsel->needs_swap &&
+	       !attr__defer_callchain(&evsel->core.attr);
 }
 
 /* These return what follows their field, or NULL if it does not end by @end. */
@@ -59,7 +60,8 @@ bool sched_plain__parse(struct evsel *evsel, union perf_event *event, struct per
 		return false;
 
 	sample->evsel = evsel;
-	at += !!(type & PERF_SAMPLE_IDENTIFIER) + !!(type & PERF_SAMPLE_IP);
+	at += !!(type & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = type & PERF_SAMPLE_IP ? *at++ : 0;
 	sample->pid = ((const u32 *)at)[0];
 	sample->tid = ((const u32 *)at)[1];
 	sample->time = at[1];

@@ -6,7 +6,7 @@
  * The samples of "perf sched record" have few fields. evsel__parse_sample() clears
  * and tests for all that there are, and allocates room for the registers, which
  * costs as much as the model does. This fills in only what decode.c reads when no
- * user frames are wanted, in a sample that is used again.
+ * maps are kept, in a sample that is used again.
  */
 
 #include <stdbool.h>

@@ -255,13 +255,19 @@ static int process_deferred(const struct perf_tool *tool, union perf_event *even
 			    struct perf_sample *sample, struct machine *machine)
 {
 	struct reader *r = reader_of(tool);
+	struct sched_chains *chains = &r->dec.chains;
 	const struct sched_frames *user = NULL;
+	int err;
 
-	if (!r->dec.chains.stacks || !machine)
+	if (machine && chains->stacks)
+		err = sched_chains__whole(chains, machine, sample,
+					  sched_tasks__generation(&r->dec.tasks, sample->pid),
+					  &user);
+	else if (machine && r->src->own_names && (chains->names.flags & NAMES_USER))
+		err = sched_chains__own(chains, machine, sample, &user);
+	else
 		return 0;
-	return sched_chains__whole(&r->dec.chains, machine, sample,
-				   sched_tasks__generation(&r->dec.tasks, sample->pid), &user) ?:
-	       sched_deferred__add(&r->deferred, sample->deferred_cookie, user);
+	return err ?: sched_deferred__add(&r->deferred, sample->deferred_cookie, user);
 }
 DEFINE_SAMPLE_OP(process_deferred)
 
@@ -458,7 +464,10 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample, struct machine *machine)
 {
 	struct reader *r = reader_of(tool);
+	int err;
 
+	if (names_reader__replaces(&r->dec.chains.names, event))
+		return 0;
 	if (sample->cpumode != PERF_RECORD_MISC_KERNEL) {
 		if (!r->maps)
 			return 0;
@@ -467,8 +476,18 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	}
 
 	if (event->header.type == PERF_RECORD_MMAP)
-		return perf_event__process_mmap(tool, event, sample, machine);
-	return perf_event__process_mmap2(tool, event, sample, machine);
+		err = perf_event__process_mmap(tool, event, sample, machine);
+	else
+		err = perf_event__process_mmap2(tool, event, sample, machine);
+	return err ?: names_reader__mapped(&r->dec.chains.names, event);
+}
+
+static int process_event_update(const struct perf_tool *tool, union perf_event *event,
+				struct evlist **evlist __maybe_unused)
+{
+	struct reader *r = reader_of(tool);
+
+	return delivered(r, names_reader__process(&r->dec.chains.names, event));
 }
 
 static int process_cgroup(const struct perf_tool *tool, union perf_event *event,
@@ -530,6 +549,7 @@ static void init_tool(struct perf_tool *tool, bool maps)
 	tool->mmap2		= process_mmap;
 	tool->cgroup		= process_cgroup;
 	tool->thread_map	= TOOL_OP(process_thread_map);
+	tool->event_update	= process_event_update;
 	tool->attr		= perf_event__process_attr;
 	tool->tracing_data	= perf_event__process_tracing_data;
 	tool->build_id		= perf_event__process_build_id;
@@ -549,6 +569,7 @@ static int finish(struct reader *r)
 	}
 
 	err = delivered(r, sched_cpu_logs__finish(&r->logs)) ?: flush(r, UINT64_MAX);
+	r->src->unnamed = sched_chains__unnamed(&r->dec.chains);
 	if (!err && !r->src->quiet && !r->src->scope.switches_only) {
 		sched_chains__warn(&r->dec.chains);
 		sched_quotas__warn(&r->dec.quotas);
@@ -568,6 +589,9 @@ static int read_session(struct reader *r)
 	}
 	if (symbol__init(perf_session__env(r->session)) < 0)
 		return -EINVAL;
+	err = names_reader__init(&r->dec.chains.names, r->session);
+	if (err)
+		return err;
 
 	/* After buffers that overwrite come the kernel's maps, so samples must wait. */
 	if (r->session->evlist) {
