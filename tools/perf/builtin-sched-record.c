@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <api/fs/fs.h>
 #include <internal/lib.h>
+#include <internal/xyarray.h>
 #include <linux/capability.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
@@ -18,6 +20,8 @@
 #include "util/config.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/record.h"
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/record/output.h"
@@ -249,9 +253,36 @@ static void started(struct perf_data *data)
 	sched_record_output__started(data);
 }
 
+/*
+ * A time with the events off would leave no trace, and pass for part of a wait. So
+ * keep them on and pause their buffers, for the kernel to report them as lost.
+ */
+static void toggled(struct evlist *evlist, bool enabled)
+{
+	struct evsel *switches = evlist__first(evlist);
+	struct xyarray *fds = switches->core.fd;
+
+	if (!enabled && !switches->disabled)
+		return;
+
+	for (int cpu = 0; cpu < xyarray__max_x(fds); cpu++) {
+		for (int thread = 0; thread < xyarray__max_y(fds); thread++) {
+			const int *fd = xyarray__entry(fds, cpu, thread);
+
+			ioctl(*fd, PERF_EVENT_IOC_PAUSE_OUTPUT, !enabled);
+		}
+	}
+	if (!enabled)
+		evlist__enable(evlist);
+}
+
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
-	static const struct record_observer saved = { started, sched_record_output__finished };
+	static const struct record_observer saved = {
+		.started	= started,
+		.finished	= sched_record_output__finished,
+		.toggled	= toggled,
+	};
 	static const struct record_observer live = { .started = started };
 	struct args args = {};
 	int err;
@@ -331,12 +362,12 @@ static void check_option(struct request *req, const char *name, const char *arg,
 		refuse(req, "--filter", filter);
 	} else if (!strcmp(name, "exclude-perf") && !req->own_events) {
 		refuse(req, "--exclude-perf", filter);
-	} else if (!strcmp(name, "delay") && strpbrk(arg + strspn(arg, " "), ", ")) {
+	} else if (!strcmp(name, "delay") && strchr(arg, '-') != strrchr(arg, '-')) {
 		refuse(req, "several ranges in -D", "the time between them would pass for waits");
 	}
 }
 
-/* Both put off the list of events and the maps of running programs to the end. */
+/* Either puts off the list of events and the maps of running programs to the end. */
 static void check_order(struct request *req)
 {
 	if (req->tail_synthesize && !req->overwrite)

@@ -65,6 +65,21 @@ test_options() {
 	perf evlist | grep -q sched_stat_runtime || fail "plain recording has changed"
 }
 
+# The sleeper wakes many times while the events are off.
+test_control() {
+	echo "A pause"
+	mkfifo control ack
+	perf sched record --waits -q -o paused.data --control fifo:control,ack -- sh -c '
+		say() { echo "$1" >control; head -c 5 ack >/dev/null; }
+		mkfifo never
+		bash -c "printf napper >/proc/self/comm; while :; do read -t 0.1 <>never; done" &
+		sleep 1; say disable; sleep 2; say enable; sleep 1; kill $!'
+	perf sched waits -i paused.data --json >paused.json 2>/dev/null
+	holds "the pause passes for a wait" paused.json \
+		'any(.threads[]; .comm == "napper" and .unknown_ns > 1.9e9)'
+}
+
 test_causes
 test_statedump
 test_options
+test_control

@@ -57,6 +57,11 @@ const struct sched_gap *sched_coverage__gap_after(const struct sched_coverage *c
 
 static void warn_of_scope(const struct sched_scope *scope)
 {
+	if (scope->sleeps) {
+		pr_warning("Warning: no wakeups were recorded, so blocked time includes the wait for a CPU after one.\n"
+			   "         For more, run 'perf sched record --waits' as root.\n");
+		return;
+	}
 	if (scope->switches_only) {
 		pr_warning("Warning: only context switches were recorded. Blocked time has no cause, and includes\n"
 			   "         the wait for a CPU after a wakeup. For more, run 'perf sched record --waits' as root.\n");

@@ -45,7 +45,7 @@ enum sched_event_kind {
 	SCHED_EV_RUNNING,	/* nothing more */
 
 	/* Halves of a switch, where &sched_scope.switches_only. @tid is not set. */
-	SCHED_EV_SWITCH_OUT,	/* @ctx.tid leaves, with state 'R', 'S' or 'X' in @sleep */
+	SCHED_EV_SWITCH_OUT,	/* @ctx.tid leaves, as in @sleep; see &sched_scope.sleeps */
 	SCHED_EV_SWITCH_IN,	/* @ctx.tid arrives */
 
 	/* These have a time, but say nothing of who is on a CPU. */

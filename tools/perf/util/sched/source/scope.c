@@ -87,6 +87,7 @@ static void find_targets(struct sched_scope *scope, struct evsel *evsel)
 void sched_scope__of_evlist(struct sched_scope *scope, struct evlist *evlist)
 {
 	struct evsel *switches = find_tracepoint(evlist, "sched_switch");
+	struct evsel *halves = find_switch_events(evlist);
 
 	if (switches) {
 		scope->wakers = find_tracepoint(evlist, "sched_waking");
@@ -94,13 +95,20 @@ void sched_scope__of_evlist(struct sched_scope *scope, struct evlist *evlist)
 		scope->migrations = find_tracepoint(evlist, "sched_migrate_task");
 		scope->runtime = find_tracepoint(evlist, "sched_stat_runtime");
 		scope->cgroups = switches->core.attr.sample_type & PERF_SAMPLE_CGROUP;
-	} else {
-		switches = find_switch_events(evlist);
-		if (!switches)
-			return;
-		scope->switches_only = true;
-		scope->no_cpus = !(switches->core.attr.sample_type & PERF_SAMPLE_CPU);
+	} else if (!halves) {
+		return;
 	}
-	scope->overwrite = switches->core.attr.write_backward;
-	find_targets(scope, switches);
+	scope->overwrite = (switches ?: halves)->core.attr.write_backward;
+	find_targets(scope, switches ?: halves);
+
+	/* A task's own sched_switch is silent when it gets a CPU. */
+	scope->sleeps = switches && halves && scope->some_tasks && !scope->some_cgroups &&
+			!scope->wakeups;
+	if (!switches || scope->sleeps) {
+		scope->switches_only = true;
+		scope->no_cpus = !(halves->core.attr.sample_type & PERF_SAMPLE_CPU);
+		scope->migrations = false;
+		scope->runtime = false;
+		scope->cgroups = false;
+	}
 }

@@ -17,7 +17,8 @@
  * @some_cgroups: of those two, cgroups
  * @some_cpus: all tasks, but only on @cpus
  * @overwrite: its buffers kept only the latest events
- * @switches_only: no tracepoints; threads are known only to get and leave a CPU
+ * @switches_only: threads are known only to get and leave a CPU, and not to whom
+ * @sleeps: with that, sched_switch tells how they leave it
  * @no_cpus: with that, their CPUs are not known; the numbers only tell them apart
  * @wakeups: wakeups
  * @wakers: the thread that is current in a wakeup is the one that did it
@@ -37,6 +38,7 @@ struct sched_scope {
 	bool some_cpus;
 	bool overwrite;
 	bool switches_only;
+	bool sleeps;
 	bool no_cpus;
 	bool wakeups;
 	bool wakers;

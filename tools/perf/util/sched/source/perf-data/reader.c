@@ -91,6 +91,8 @@ static void choose_layouts(struct reader *r)
 		found[tp]->priv = layout;
 		scope->quota_cgroups |= tp >= TP_THROTTLE && layout->fields[F_CGROUP];
 	}
+	if (scope->sleeps && found[TP_SWITCH])
+		found[TP_SWITCH]->priv = &r->layouts[TP_SWITCH];
 	scope->quotas = traced || probed;
 	scope->futexes = r->layouts[TP_SWITCH].futex_regs;
 }
@@ -201,6 +203,53 @@ static int add_sample(struct reader *r, struct sched_payload *p)
 	return err;
 }
 
+/* One of perf's own records. Those that it made up have no time, and count at once. */
+static int add_own(struct reader *r, struct perf_sample *sample, struct sched_record *own)
+{
+	struct sched_record *record;
+	u32 cpu = sample->cpu;
+
+	if (!sched_is_id(own->pid) || !sched_is_id(own->e.tid))
+		return 0;
+	if (is_time(sample->time) && !r->layouts) {
+		int err = start(r);
+
+		if (err)
+			return err;
+	}
+	if (r->src->scope.no_cpus)
+		cpu = 0;
+	if (!is_time(sample->time) || cpu >= SCHED_MAX_CPUS)
+		return sched_tasks__deliver(own, &r->dec.tasks);
+
+	record = sched_queue__add(&r->queue, cpu, sample->time);
+	if (!record)
+		return -ENOMEM;
+	own->e.ctx = record->e.ctx;
+	own->seq = record->seq;
+	*record = *own;
+
+	r->logs.cpu[cpu].needless = false;
+	if (r->src->scope.switches_only)
+		sched_cpu_logs__add(&r->logs, &record->e);
+	return 0;
+}
+
+/* It stands in for the PERF_RECORD_SWITCH that follows it. */
+static int add_switch_out(struct reader *r, struct sched_payload *p)
+{
+	struct sched_event e = { .kind = SCHED_EV_SWITCH, .ctx.tid = sched_payload__current(p) };
+	int err = sched_payload__decode(p, &e);
+	struct sched_record own = {
+		.e	= { .kind = SCHED_EV_SWITCH_OUT, .tid = p->sample->tid, .sleep = e.sleep },
+		.pid	= p->sample->pid,
+		.cookie	= p->cookie,
+	};
+
+	r->held |= p->cookie != 0;
+	return err ?: add_own(r, p->sample, &own);
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine)
 {
@@ -220,6 +269,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		p.bad = "it is too short for its fields";
 	else if (p.layout->tracepoint >= TP_THROTTLE)
 		err = add_quota(r, &p);
+	else if (r->src->scope.sleeps)
+		err = add_switch_out(r, &p);
 	else
 		err = add_sample(r, &p);
 
@@ -325,7 +376,7 @@ static int deliver(struct sched_record *record, void *arg)
 	}
 	if (record->cookie &&
 	    sched_deferred__join(&r->deferred, r->src, record->cookie,
-				 e->kind == SCHED_EV_SWITCH ? &e->sleep.frames : &e->wakeup.frames))
+				 e->kind == SCHED_EV_WAKEUP ? &e->wakeup.frames : &e->sleep.frames))
 		return -ENOMEM;
 	return sched_tasks__deliver(record, &r->dec.tasks);
 }
@@ -357,38 +408,6 @@ static int process_round(const struct perf_tool *tool, union perf_event *event,
 	r->round_seq = r->queue.seq;
 	r->last_round = r->queue.latest;
 	return err;
-}
-
-/* One of perf's own records. Those that it made up have no time, and count at once. */
-static int add_own(struct reader *r, struct perf_sample *sample, struct sched_record *own)
-{
-	struct sched_record *record;
-	u32 cpu = sample->cpu;
-
-	if (!sched_is_id(own->pid) || !sched_is_id(own->e.tid))
-		return 0;
-	if (is_time(sample->time) && !r->layouts) {
-		int err = start(r);
-
-		if (err)
-			return err;
-	}
-	if (r->src->scope.no_cpus)
-		cpu = 0;
-	if (!is_time(sample->time) || cpu >= SCHED_MAX_CPUS)
-		return sched_tasks__deliver(own, &r->dec.tasks);
-
-	record = sched_queue__add(&r->queue, cpu, sample->time);
-	if (!record)
-		return -ENOMEM;
-	own->e.ctx = record->e.ctx;
-	own->seq = record->seq;
-	*record = *own;
-
-	r->logs.cpu[cpu].needless = false;
-	if (r->src->scope.switches_only)
-		sched_cpu_logs__add(&r->logs, &record->e);
-	return 0;
 }
 
 static int process_switch(const struct perf_tool *tool, union perf_event *event,
@@ -570,7 +589,7 @@ static int finish(struct reader *r)
 
 	err = delivered(r, sched_cpu_logs__finish(&r->logs)) ?: flush(r, UINT64_MAX);
 	r->src->unnamed = sched_chains__unnamed(&r->dec.chains);
-	if (!err && !r->src->quiet && !r->src->scope.switches_only) {
+	if (!err && !r->src->quiet && (!r->src->scope.switches_only || r->src->scope.sleeps)) {
 		sched_chains__warn(&r->dec.chains);
 		sched_quotas__warn(&r->dec.quotas);
 	}

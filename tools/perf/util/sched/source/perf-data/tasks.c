@@ -26,6 +26,7 @@ struct sched_task {
 	int nr_threads;		/* others of its process that are in the table */
 	bool counted;		/* in its leader's @nr_threads */
 	size_t exited;		/* its place among those that have, from 1 */
+	bool left;		/* its last event was a sched_switch, as &sched_scope.sleeps */
 	int lane;		/* without CPUs, the one that it was last given */
 };
 
@@ -162,6 +163,13 @@ static int deliver_untraced(struct sched_tasks *tasks, struct sched_event *e, u3
 	/* Only a recording of whole CPUs sees the switches after an exit. */
 	if (task->exited)
 		return 0;
+
+	/* The tracepoint has told of this one, and has told more. */
+	if (task->left && e->kind == SCHED_EV_SWITCH_OUT) {
+		task->left = false;
+		return 0;
+	}
+	task->left = tasks->src->scope.sleeps && e->kind == SCHED_EV_SWITCH_OUT;
 
 	if (tasks->src->scope.no_cpus)
 		e->ctx.cpu = find_lane(tasks, task);
