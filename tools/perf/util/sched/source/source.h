@@ -74,7 +74,7 @@ extern const struct sched_format sched_format_text;
  * @waker_frames: give &sched_wakeup.frames its user frames too
  * @futex_names: fill in &sched_sleep.futex_name
  * @own_names: as far as the recording's own names tell, which costs little: fill in
- *	&sched_sleep.futex_name, and give &sched_sleep.frames its user frames in state S
+ *	&sched_futex.name, and give &sched_sleep.frames its user frames in state S
  * @wants_frames: optional. Asked before a user stack is unwound, which is slow,
  *	with the process, id and name of the thread that sleeps or is woken; the
  *	process may be 0. It is asked ahead of the events that are delivered.
