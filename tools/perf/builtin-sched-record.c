@@ -230,12 +230,6 @@ static int add_switch_events(struct args *args, const struct request *req)
 		       "Run as root, or give a command, whose own switches can then be recorded.\n");
 		return -EACCES;
 	}
-	if (!can_open(0) && errno == EACCES && perf_event_paranoid() > 2) {
-		pr_err("Recording is not permitted, as kernel.perf_event_paranoid is %d.\n"
-		       "Run as root, or lower it: sysctl kernel.perf_event_paranoid=2\n",
-		       perf_event_paranoid());
-		return -EACCES;
-	}
 
 	if (!req->quiet)
 		pr_warning("No access to tracepoints, so recording only this workload's switches (--switch-events): causes and wakers need root.\n");
@@ -290,6 +284,13 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	if (req->refused) {
 		pr_err("--waits cannot be used with %s: %s.\n", req->refused, req->reason);
 		return -EINVAL;
+	}
+	/* Debian's level 3 shuts out CAP_PERFMON too. */
+	if (!can_open(0) && errno == EACCES && perf_event_paranoid() > 2) {
+		pr_err("Recording is not permitted, as kernel.perf_event_paranoid is %d.\n"
+		       "Run as root, or lower it: sysctl kernel.perf_event_paranoid=2\n",
+		       perf_event_paranoid());
+		return -EACCES;
 	}
 
 	err = req->live ? 0 : sched_record_output__begin(req->output);

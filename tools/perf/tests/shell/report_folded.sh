@@ -39,6 +39,22 @@ record -e cpu-clock -F 500 -g --threads -o dir.data
 script_stacks -i dir.data > dir.txt
 check "Directory" same dir.txt --folded -i dir.data
 
+# Neither has a table of build ids.
+replaced() {
+	cp "$(command -v perf)" program
+	perf record -q -N --no-bpf-event -e cpu-clock:u -F 99 "$@" -- ./program test -w noploop 1
+	cp /bin/sh program
+}
+is_noticed() {
+	perf report --folded -i replaced.data 2>&1 > /dev/null | grep -q '^ */.*/program$'
+}
+replaced -o - > replaced.data
+check "Rebuilt, in a pipe" is_noticed
+if perf check feature -q zstd; then
+	replaced -z -o replaced.data
+	check "Rebuilt, compressed" is_noticed
+fi
+
 # The program is in a container alone. One run of it stays, and a later one exits.
 if unshare -m true 2> /dev/null; then
 	mkdir box

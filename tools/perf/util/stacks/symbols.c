@@ -35,6 +35,9 @@ int stack_symbols__note_unknown(struct stack_symbols *symbols, struct map *map)
 	const struct dso *dso = map ? map__dso(map) : NULL;
 	const char *path = dso ? dso__long_name(dso) : "";
 
+	/* The recorder had the file, and found no name in it either. */
+	if (dso && RC_CHK_ACCESS(dso)->own_names)
+		return 0;
 	if (*path != '/' || dso__symtab_type(dso) != DSO_BINARY_TYPE__NOT_FOUND ||
 	    dso__kernel(dso) || is_perf_pid_map_name(path) || is_anon_memory(path))
 		return 0;

@@ -6,6 +6,10 @@
  *   cc -O0 -pthread -o /tmp/names names.c
  *   perf sched record --waits -g [-o -] -- sh -c 'mount /dev/vda /mnt; /tmp/names'
  *
+ * names-none.data.xz has no names, and names-none.kallsyms the few lines that it needs:
+ *
+ *   perf record -B -g -e sched:sched_switch --switch-events -- /tmp/names
+ *
  * The first thread syncs a file and sleeps, holding a mutex that the second wants.
  */
 #include <fcntl.h>
@@ -15,7 +19,6 @@
 
 static pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
 
-/* This is also how C++ encodes the type __float128. */
 static void *g(void *arg)
 {
 	prctl(PR_SET_NAME, "waiter");

@@ -72,7 +72,7 @@ extern const struct sched_format sched_format_text;
  * @quiet: do not warn of missing call chains or symbols, and the like
  * @frames: give &sched_sleep.frames its user frames too, and a preemption its frames
  * @waker_frames: give &sched_wakeup.frames its user frames too
- * @futex_names: fill in &sched_sleep.futex_name
+ * @futex_names: fill in &sched_futex.name
  * @own_names: as far as the recording's own names tell, which costs little: fill in
  *	&sched_futex.name, and give &sched_sleep.frames its user frames in state S
  * @wants_frames: optional. Asked before a user stack is unwound, which is slow,
