@@ -35,8 +35,10 @@ test_convoy() {
 	perf sched waits --locks --comms worker,pool >table
 	grep -A 2 '^Contended locks' table | grep -q '^convoy_ledger ' || fail "$(cat table)"
 
+	# The copy has no names of its own.
 	mkdir empty
-	perf --buildid-dir empty sched waits --locks --json --comms worker \
+	perf inject -i perf.data -o copy.data
+	perf --buildid-dir empty sched waits -i copy.data --locks --json --comms worker \
 		--symfs empty --kallsyms /proc/kallsyms >locks.json
 	holds "--symfs is ignored" locks.json --arg address "${address}" \
 		'.locks[0] | .address == $address and .name == null'
