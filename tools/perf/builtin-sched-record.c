@@ -27,20 +27,12 @@
 #include "util/sched/record/output.h"
 #include "util/sched/record/probes.h"
 #include "util/sched/record/statedump.h"
+#include "util/sched/source/tracepoints.h"
 #include "util/trace-event.h"
 #include "util/util.h"
 #include "builtin.h"
 #include "builtin-sched.h"
 #include "perf-sys.h"
-
-/*
- * A stall on memory shows only in a sleep's outer frames, and it can take 33 to
- * tell a loopback sender from an interrupt. User frames count too, so -g lifts this.
- */
-#define SLEEP_FRAMES	32
-#define SLEEP_DEPTH	"/max-stack=" __stringify(SLEEP_FRAMES) "/"
-#define WAKEUP_DEPTH	"/max-stack=48/"
-#define NO_CHAIN	"/call-graph=no/"
 
 /* The first three arguments of futex(2): the address, the operation and the value. */
 #if defined(__x86_64__)
@@ -51,7 +43,7 @@
 #define FUTEX_REGS	NULL
 #endif
 
-#define MAX_OWN_ARGS	32
+#define MAX_OWN_ARGS	(16 + 2 * NR_TRACEPOINTS)
 
 /* Of each CPU's buffer. */
 #define MAX_PAGES	1024
@@ -102,9 +94,30 @@ static void add_event(struct args *args, const char *event)
 	add(args, event);
 }
 
-static bool have_tracepoint(const char *name)
+static bool have_tracepoint(enum sched_tracepoint_id id)
 {
-	return !IS_ERR_OR_NULL(trace_event__tp_format("sched", name));
+	return !IS_ERR_OR_NULL(trace_event__tp_format(sched_tracepoints[id].system,
+						      sched_tracepoints[id].name));
+}
+
+/* Add the rows of the table that have this @need. */
+static void add_events(struct args *args, const struct request *req, enum sched_need need)
+{
+	static char events[NR_TRACEPOINTS][96];
+
+	for (int id = 0; id < NR_TRACEPOINTS; id++) {
+		const struct sched_tracepoint *tp = &sched_tracepoints[id];
+		char terms[32] = "/call-graph=no/";
+
+		if (tp->need != need || !have_tracepoint(id))
+			continue;
+		/* User frames would count too. */
+		if (tp->frames)
+			snprintf(terms, sizeof(terms), "/max-stack=%d/", tp->frames);
+		snprintf(events[id], sizeof(events[id]), "%s:%s%s", tp->system, tp->name,
+			 tp->frames && req->user_frames ? "" : terms);
+		add_event(args, events[id]);
+	}
 }
 
 /* Whether this process can have an event with these samples. Sets errno if not. */
@@ -141,9 +154,8 @@ static void add_quotas(struct args *args, const struct request *req, bool cgroup
 		why_not = "that needs all tasks and all CPUs";
 	} else if (!cgroups || cgroup_is_v2("cpu") <= 0) {
 		why_not = "that needs cgroup v2, and perf's support for it";
-	} else if (have_tracepoint("sched_cfs_throttle")) {
-		add_event(args, "sched:sched_cfs_throttle" NO_CHAIN);
-		add_event(args, "sched:sched_cfs_unthrottle" NO_CHAIN);
+	} else if (have_tracepoint(TP_THROTTLE)) {
+		add_events(args, req, SCHED_NEED_QUOTAS);
 	} else {
 		probes = sched_probes__add();
 		if (probes)
@@ -201,18 +213,12 @@ static void add_tracepoints(struct args *args, const struct request *req)
 	/* This is run on overloaded machines, where reading the maps can be slow. */
 	add(args, "--proc-map-timeout=60000");
 
-	add_event(args, req->user_frames ? "sched:sched_switch" : "sched:sched_switch" SLEEP_DEPTH);
-	if (!have_tracepoint("sched_waking"))
-		add_event(args, "sched:sched_wakeup" WAKEUP_DEPTH);
-	else if (req->user_frames)
-		add_event(args, "sched:sched_waking");
-	else
-		add_event(args, "sched:sched_waking" WAKEUP_DEPTH);
-	add_event(args, "sched:sched_wakeup_new" NO_CHAIN);
-	add_event(args, "sched:sched_migrate_task" NO_CHAIN);
+	add_events(args, req, SCHED_NEED_ALWAYS);
+	if (!have_tracepoint(TP_WAKING))
+		add_events(args, req, SCHED_NEED_NO_WAKING);
 	add_quotas(args, req, cgroups);
 	if (sched_statedump__arm())
-		add_event(args, "task:task_statedump" NO_CHAIN);
+		add_events(args, req, SCHED_NEED_DUMP);
 
 	if (!req->user_frames)
 		add(args, "--kernel-callchains");
@@ -303,7 +309,7 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 		return -ENOMEM;
 
 	add(&args, "record");
-	if (perf_event_paranoid_check(-1) && have_tracepoint("sched_switch"))
+	if (perf_event_paranoid_check(-1) && have_tracepoint(TP_SWITCH))
 		add_tracepoints(&args, req);
 	else
 		err = add_switch_events(&args, req);
@@ -357,8 +363,9 @@ static void check_option(struct request *req, const char *name, const char *arg,
 	} else if (!strcmp(name, "user-callchains")) {
 		refuse(req, "--user-callchains", frames);
 	} else if (!strcmp(name, "call-graph") && strstarts(arg, "fp,") && atoi(arg + 3) > 0 &&
-		   atoi(arg + 3) < SLEEP_FRAMES) {
-		refuse(req, "a --call-graph of under " __stringify(SLEEP_FRAMES) " frames", frames);
+		   atoi(arg + 3) < SCHED_SLEEP_FRAMES) {
+		refuse(req, "a --call-graph of under " __stringify(SCHED_SLEEP_FRAMES) " frames",
+		       frames);
 	} else if (!strcmp(name, "filter") && !req->own_events) {
 		refuse(req, "--filter", filter);
 	} else if (!strcmp(name, "exclude-perf") && !req->own_events) {

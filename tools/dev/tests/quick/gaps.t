@@ -222,3 +222,18 @@ $ { echo 0 0 a S -; for s in $(seq 2 600); do echo "${s}000 0 - runs"; echo 'CPU
 $ sh trace losses && sh ms losses.txt
 a blocked=233300 lost_events=367700
 Warning: 599 events were lost.
+
+=== a recording says that it was limited to a cgroup, though it has no command line
+"a" is seen to leave at 10 and 40, but not to come back in between.
+>>> cgroup.rec
+thread 10 a
+thread 11 other
+with only=web
+10 a sleeps timer next=other
+30 a runs unseen
+40 a sleeps timer next=other
+$ perf sched waits $in 2>&1 | grep -A1 'some cgroups'
+Warning: only some cgroups were recorded, so when their tasks got a CPU is unknown.
+         Record all tasks, with -a and without -G.
+$ perf sched latency -i cgroup.data 2>&1 | grep -c 'without -G'
+1

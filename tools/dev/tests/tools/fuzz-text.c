@@ -124,7 +124,6 @@ static void run_round(void)
 	latest = 0;
 	src.fd = fileno(file);
 	src.format = &sched_format_text;
-	sched_source__init(&src);
 	PROMISE(sched_format_text.read(&src) != -ENOMEM);
 	sched_source__exit(&src);
 	fclose(file);

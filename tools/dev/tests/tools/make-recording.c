@@ -19,7 +19,7 @@
  *   cpus N [recorded=N]      by default, those that are named; only the first were recorded
  *   without WHAT...          wakeups, migrations, quotas, chains, registers, cgroups, or
  *                            fields: those that the series adds to sched_switch
- *   with WHAT...             runtime (sched_stat_runtime), overwrite
+ *   with WHAT...             runtime (sched_stat_runtime), overwrite, only=CGROUP (as by -G)
  *
  * Then the events, each after its time in ms. Time 0 is 1 s on the recording's clock.
  * A and B are the name that a thread was declared with, or its tid.
@@ -757,8 +757,12 @@ static void read_setting(void)
 	} else if (!strcmp(word, "without")) {
 		read_without();
 	} else if (!strcmp(word, "with")) {
+		const char *only = option("only=");
+
 		if (option("runtime"))
 			file.tracepoints[RUNTIME].name = "sched_stat_runtime";
+		if (only)
+			snprintf(file.cgroup, sizeof(file.cgroup), "%s", only);
 		overwrite |= !!option("overwrite");
 	} else {
 		fail("what is \"%s\"?", word);
@@ -876,6 +880,7 @@ int main(int argc, char **argv)
 
 	file.nr_recorded = file.nr_recorded ?: file.nr_cpus;
 	set_attributes();
+	add_cgroup_limit(&existing, &file);
 	add_existing(&existing);
 	perf_file__open(&file);
 	perf_file__write(&file, &existing);

@@ -109,6 +109,16 @@ void add_raw(struct buffer *b, int tracepoint, int flags, u32 tid, struct buffer
 	fields->len = 0;
 }
 
+void add_cgroup_limit(struct buffer *b, const struct perf_file *file)
+{
+	size_t start = begin_record(b, 78 /* PERF_RECORD_EVENT_UPDATE */, 0);
+
+	add(b, "cgroup\0", 8);
+	ADD(b, u64, sample_id(0, 0));
+	add_string(b, file->cgroup);
+	end_record(b, start);
+}
+
 void add_kernel_map(struct buffer *b)
 {
 	size_t start = begin_record(b, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);

@@ -64,6 +64,7 @@ struct perf_file {
 	struct tracepoint tracepoints[MAX_TRACEPOINTS];
 	int nr_cpus;
 	int nr_recorded;		/* the first so many CPUs */
+	char cgroup[64];		/* that the first tracepoint is limited to, or "" */
 	FILE *out;
 	long data_start;
 };
@@ -95,6 +96,7 @@ void end_sideband(struct buffer *b, size_t start, const struct origin *at);
 /* A sample's raw data: the common fields, then @fields, which is emptied. */
 void add_raw(struct buffer *b, int tracepoint, int flags, u32 tid, struct buffer *fields);
 void add_kernel_map(struct buffer *b);
+void add_cgroup_limit(struct buffer *b, const struct perf_file *file);
 
 /* The address of a call in the kernel's function number @symbol. */
 static inline u64 kernel_address(int symbol)

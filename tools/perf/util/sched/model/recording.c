@@ -119,6 +119,8 @@ static void add_on_cpu(struct sched_model *m, const struct sched_event *e)
 	case SCHED_EV_SWITCH_IN:
 	case SCHED_EV_THROTTLE:
 	case SCHED_EV_UNTHROTTLE:
+	case SCHED_EV_SPAN_BEGIN:
+	case SCHED_EV_SPAN_END:
 	case SCHED_EV_CGROUP:
 	case SCHED_EV_HOLE:
 	default:

@@ -15,7 +15,7 @@
 #include <unistd.h>
 #include <api/fs/tracing_path.h>
 #include <linux/kernel.h>
-#include "util/sched/source/perf-data/quota.h"
+#include "util/sched/source/tracepoints.h"
 #include "probes.h"
 
 #define PATH(name)		SCHED_QUOTA_GROUP "/" name

@@ -83,4 +83,14 @@ static inline void sched_clue__memstall(struct sched_clue *clue)
 	clue->sure = true;
 }
 
+/* Replace what an event's own fields told by what its frames do, but for that flag. */
+static inline void sched_clue__update(struct sched_clue *clue, struct sched_clue of_frames)
+{
+	bool memstall = clue->cause == SCHED_CAUSE_MEMORY;
+
+	*clue = of_frames;
+	if (memstall)
+		sched_clue__memstall(clue);
+}
+
 #endif /* __PERF_SCHED_CLUE_H */

@@ -51,6 +51,9 @@ enum sched_event_kind {
 	/* These have a time, but say nothing of who is on a CPU. */
 	SCHED_EV_THROTTLE,	/* see @quota */
 	SCHED_EV_UNTHROTTLE,
+	/* Only with &sched_source.spans. Spans nest, and either end may lack the other. */
+	SCHED_EV_SPAN_BEGIN,	/* @tid begins a unit of its own work, called @span */
+	SCHED_EV_SPAN_END,	/* @tid ends the one that it began last */
 
 	/* These have no @ctx.time, and come as early as they can. */
 	SCHED_EV_CGROUP,	/* @cgroup is called @path */
@@ -208,6 +211,7 @@ struct sched_current {
  * @quota: see &struct sched_quota
  * @hole: see &struct sched_hole
  * @exec: the new name comes from an exec
+ * @span: the name of a span
  * @cgroup: a cgroup's id
  * @path: its path, such as "/" or "/a/b"
  */
@@ -225,6 +229,7 @@ struct sched_event {
 		struct sched_quota quota;
 		struct sched_hole hole;
 		bool exec;
+		const char *span;
 		struct {
 			u64 cgroup;
 			const char *path;

@@ -146,8 +146,6 @@ int sched_source__read(struct sched_source *src)
 	off_t start;
 	int err;
 
-	sched_source__init(src);
-
 	src->fd = strcmp(src->path, "-") ? open(src->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	src->format = fstat(src->fd, &src->file) ? formats[0] : choose_format(src);
 	start = lseek(src->fd, 0, SEEK_CUR);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tell from the events of a perf.data file what it was set up to hold. */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <linux/string.h>
 #include <traceevent/event-parse.h>
+#include "util/cgroup.h"
 #include "util/compat.h"
+#include "util/event.h"
 #include "scope.h"
 
 /* The options of perf record that take no value. */
@@ -33,7 +36,51 @@ static struct evsel *find_switch_events(struct evlist *evlist)
 	return NULL;
 }
 
-/* Nothing but the command line says that the events were limited to a cgroup. */
+int sched_scope__synthesize(const struct perf_tool *tool, struct evlist *evlist,
+			    int (*process)(const struct perf_tool *tool, union perf_event *event,
+					   struct perf_sample *sample, struct machine *machine))
+{
+	size_t offset = offsetof(struct perf_record_event_update, name);
+	struct evsel *evsel;
+	int err = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		const struct perf_event_attr *attr = &evsel->core.attr;
+		union perf_event event = {};
+		int len = scnprintf((char *)&event + offset, sizeof(event) - offset, "%s",
+				    evsel->cgrp ? evsel->cgrp->name : "");
+
+		if (!evsel->core.ids ||
+		    (attr->type != PERF_TYPE_TRACEPOINT && !attr->context_switch))
+			continue;
+		event.header.type = PERF_RECORD_EVENT_UPDATE;
+		event.header.size = PERF_ALIGN(offset + len + 1, sizeof(u64));
+		event.event_update.type = PERF_EVENT_UPDATE__CGROUP;
+		event.event_update.id = evsel->core.id[0];
+		err = err ?: process(tool, &event, NULL, NULL);
+	}
+	return err;
+}
+
+int sched_scope__process_update(const struct perf_tool *tool __maybe_unused,
+				union perf_event *event, struct evlist **evlist)
+{
+	const struct perf_record_event_update *update = &event->event_update;
+	size_t offset = offsetof(struct perf_record_event_update, name);
+	const char *name = (const char *)event + offset;
+	struct evsel *evsel;
+
+	if (event->header.size <= offset || update->type != PERF_EVENT_UPDATE__CGROUP ||
+	    !*evlist || !memchr(name, '\0', event->header.size - offset))
+		return 0;
+	evsel = evlist__id2evsel(*evlist, update->id);
+	if (!evsel || evsel->cgrp)
+		return 0;
+	evsel->cgrp = cgroup__new(name, /*do_open=*/false);
+	return evsel->cgrp ? 0 : -ENOMEM;
+}
+
+/* In a file of an older perf, only the command line says that there was a -G. */
 static bool names_cgroup(const struct perf_env *env)
 {
 	bool may_be_value = false;
@@ -78,7 +125,8 @@ static void find_targets(struct sched_scope *scope, struct evsel *evsel)
 			__set_bit(sid->cpu.cpu, scope->cpus);
 	}
 
-	scope->some_cgroups = !scope->some_tasks && names_cgroup(env);
+	scope->some_cgroups = !scope->some_tasks &&
+			      (evsel->cgrp ? *evsel->cgrp->name : names_cgroup(env));
 	scope->some_tasks |= scope->some_cgroups;
 	scope->some_cpus = !scope->some_tasks && evsel->core.ids &&
 			   (int)evsel->core.ids < env->nr_cpus_online;

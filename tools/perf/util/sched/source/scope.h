@@ -53,6 +53,26 @@ struct sched_scope {
 };
 
 struct evlist;
+struct machine;
+struct perf_sample;
+struct perf_tool;
+union perf_event;
+
+/*
+ * perf record lists each event's CPUs and tasks, but not its cgroup. So that follows
+ * as a kind of PERF_RECORD_EVENT_UPDATE, which an older perf skips. It is laid out
+ * as PERF_EVENT_UPDATE__NAME is, and the name is empty if there was no -G.
+ */
+#define PERF_EVENT_UPDATE__CGROUP 0x70756f726763ULL	/* "cgroup" */
+
+/* For the recorder: one for each event that is a tracepoint, or has switches. */
+int sched_scope__synthesize(const struct perf_tool *tool, struct evlist *evlist,
+			    int (*process)(const struct perf_tool *tool, union perf_event *event,
+					   struct perf_sample *sample, struct machine *machine));
+
+/* For &perf_tool.event_update. */
+int sched_scope__process_update(const struct perf_tool *tool, union perf_event *event,
+				struct evlist **evlist);
 
 /* Sets all that a perf.data's list of events tells. Call it at the first sample. */
 void sched_scope__of_evlist(struct sched_scope *scope, struct evlist *evlist);

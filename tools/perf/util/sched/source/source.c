@@ -3,63 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
+#include <linux/string.h>
 #include "source.h"
-
-static size_t string_hash(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool string_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
-static size_t frames_size(u32 nr)
-{
-	return sizeof(struct sched_frames) + nr * sizeof(const char *);
-}
-
-static size_t frames_hash(long key, void *ctx __maybe_unused)
-{
-	const struct sched_frames *frames = (const struct sched_frames *)key;
-	size_t hash = 0;
-
-	for (u32 i = 0; i < frames->nr; i++)
-		hash = hash * 31 + (size_t)frames->name[i];
-	return hash;
-}
-
-static bool frames_equal(long key1, long key2, void *ctx __maybe_unused)
-{
-	const struct sched_frames *a = (const void *)key1, *b = (const void *)key2;
-
-	return a->nr == b->nr && !memcmp(a, b, frames_size(a->nr));
-}
-
-void sched_source__init(struct sched_source *src)
-{
-	hashmap__init(&src->strings, string_hash, string_equal, NULL);
-	hashmap__init(&src->chains, frames_hash, frames_equal, NULL);
-}
-
-static void free_values(struct hashmap *map)
-{
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry(map, entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(map);
-}
 
 void sched_source__exit(struct sched_source *src)
 {
 	if (src->format && src->format->exit)
 		src->format->exit(src);
-	free_values(&src->strings);
-	free_values(&src->chains);
+	stack_table__for_each_id(&src->interned, id)
+		free(stack_table__entry(&src->interned, id)->ptr);
+	stack_table__exit(&src->interned);
+	src->interned = (struct stack_table){};
 }
 
 bool sched_source__task(const struct sched_source *src, int tid, struct sched_task_info *info)
@@ -87,31 +41,34 @@ int sched_source__deliver(struct sched_source *src, struct sched_event *event)
 	return src->event(event, src->arg);
 }
 
-/* Takes @copy, and returns either it or its like from @map. */
-static const void *intern(struct hashmap *map, void *copy)
+/* An entry moves, so it points to a copy of its key. Frames have a NUL, and strings none. */
+static const void *intern(struct sched_source *src, const void *key, size_t len)
 {
-	void *kept = NULL;
+	struct stack_entry *entry = stack_table__findnew(&src->interned, key, len);
 
-	if (copy && !hashmap__find(map, copy, &kept) && !hashmap__add(map, copy, copy))
-		return copy;
-	free(copy);
-	return kept;
+	if (entry && !entry->ptr)
+		entry->ptr = memdup(entry->key, len + 1);
+	return entry ? entry->ptr : NULL;
 }
 
 const char *sched_source__intern(struct sched_source *src, const char *str, size_t len)
 {
-	return intern(&src->strings, strndup(str, len));
+	return intern(src, str, strnlen(str, len));
 }
 
 const struct sched_frames *sched_source__frames(struct sched_source *src, const char *const *names,
 						u32 nr, u32 nr_kernel)
 {
-	struct sched_frames *frames = malloc(frames_size(nr));
+	size_t size = sizeof(struct sched_frames) + nr * sizeof(*names);
+	struct sched_frames *frames = malloc(size);
+	const struct sched_frames *kept;
 
-	if (frames) {
-		frames->nr = nr;
-		frames->nr_kernel = nr_kernel;
-		memcpy(frames->name, names, nr * sizeof(*names));
-	}
-	return intern(&src->chains, frames);
+	if (!frames)
+		return NULL;
+	frames->nr = nr;
+	frames->nr_kernel = nr_kernel;
+	memcpy(frames->name, names, nr * sizeof(*names));
+	kept = intern(src, frames, size);
+	free(frames);
+	return kept;
 }

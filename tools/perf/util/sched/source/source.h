@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <linux/types.h>
 #include "util/hashmap.h"
+#include "util/stacks/table.h"
 #include "event.h"
 #include "scope.h"
 
@@ -75,6 +76,7 @@ extern const struct sched_format sched_format_text;
  * @futex_names: fill in &sched_futex.name
  * @own_names: as far as the recording's own names tell, which costs little: fill in
  *	&sched_futex.name, and give &sched_sleep.frames its user frames in state S
+ * @spans: deliver SCHED_EV_SPAN_BEGIN and _END. Each distinct name then takes memory.
  * @wants_frames: optional. Asked before a user stack is unwound, which is slow,
  *	with the process, id and name of the thread that sleeps or is woken; the
  *	process may be 0. It is asked ahead of the events that are delivered.
@@ -101,6 +103,7 @@ struct sched_source {
 	bool waker_frames;
 	bool futex_names;
 	bool own_names;
+	bool spans;
 	bool (*wants_frames)(int pid, int tid, const char *comm, void *arg);
 	int (*event)(const struct sched_event *event, void *arg);
 	void *arg;
@@ -120,8 +123,7 @@ struct sched_source {
 
 	/* private: */
 	const struct sched_format *format;
-	struct hashmap strings;
-	struct hashmap chains;
+	struct stack_table interned;
 };
 
 /* "-" if standard input holds a recording, or else "perf.data". Consumes nothing. */
@@ -141,8 +143,6 @@ bool sched_source__task(const struct sched_source *src, int tid, struct sched_ta
 const char *sched_source__process_name(const struct sched_source *src, int pid, int ns_pid);
 
 /* For the formats. */
-
-void sched_source__init(struct sched_source *src);
 
 /* Keeps @start, @end and @late, and moves the time of an event that is late. */
 int sched_source__deliver(struct sched_source *src, struct sched_event *event);

@@ -22,9 +22,9 @@ struct thread {
 	u64 time;		/* of its latest switch or wakeup */
 	int cpu;		/* where it was last current, plus one */
 	char state;		/* 'S' if it must be woken to run, 'W' if it was, or 0 */
-	u8 vain_wakeups;	/* that found it running */
+	u8 extra_wakeups;	/* that found it running */
 	bool switched;
-	bool pushed;		/* it last left a CPU for the thread that moves others */
+	bool moved;		/* it last left a CPU for the thread that moves others */
 	bool broken;		/* one of its switches is missing */
 	bool chosen;
 };
@@ -41,7 +41,7 @@ struct cpu {
 };
 
 /* A hole of one CPU, or with -1 of all, and the time of the event that shows it. */
-struct finding {
+struct gap {
 	struct sched_hole hole;
 	int cpu;
 	u64 proof;
@@ -54,16 +54,16 @@ struct sched_audit {
 	struct sched_hole pause; /* the latest silence on all CPUs */
 
 	u64 switches;
-	u64 strays;		/* those to a thread that was not woken */
-	u64 stray;		/* the time of the latest */
-	u64 sure_stray;		/* and of the latest that some other wakeup followed */
+	u64 nr_unwoken;		/* those to a thread that was not woken */
+	u64 last_unwoken;	/* the time of the latest */
+	u64 sure_unwoken;		/* and of the latest that some other wakeup followed */
 	bool returned;		/* a thread was moved, but is next seen where it was */
-	struct thread *vain;	/* one that is woken again and again while it runs */
+	struct thread *unswitched; /* one that is woken again and again while it runs */
 
 	int (*pairs)[2];	/* the threads of each switch and wakeup since the last holes */
 	size_t nr_pairs, max_pairs;
-	struct finding *findings;
-	size_t nr_findings, max_findings;
+	struct gap *gaps;
+	size_t nr_gaps, max_gaps;
 
 	int nr_cpus;		/* above the highest so far */
 	struct cpu cpus[SCHED_MAX_CPUS];
@@ -79,7 +79,7 @@ void sched_audit__delete(struct sched_audit *a)
 {
 	if (a) {
 		free(a->pairs);
-		free(a->findings);
+		free(a->gaps);
 	}
 	free(a);
 }
@@ -92,11 +92,11 @@ static bool is_long(const struct sched_audit *a, u64 from, u64 events)
 	       (span > SLACK && events && span / MANY_EVENTS > (a->now - a->start) / events);
 }
 
-static int add_finding(struct sched_audit *a, int cpu, u64 from, u64 to, u64 proof)
+static int add_gap(struct sched_audit *a, int cpu, u64 from, u64 to, u64 proof)
 {
-	if (realloc_array_as_needed(a->findings, a->max_findings, a->nr_findings, NULL))
+	if (realloc_array_as_needed(a->gaps, a->max_gaps, a->nr_gaps, NULL))
 		return -ENOMEM;
-	a->findings[a->nr_findings++] = (struct finding){
+	a->gaps[a->nr_gaps++] = (struct gap){
 		{ from ?: a->start, to, SCHED_HOLE_UNTOLD }, cpu, proof
 	};
 	a->since = max(a->since, min(to, a->now));
@@ -112,7 +112,7 @@ static int add_pause(struct sched_audit *a, const struct sched_hole *pause)
 		if (c->pause.to == found.to)
 			c->pause = (struct sched_hole){};
 	}
-	return found.to ? add_finding(a, -1, found.from, found.to, a->now) : 0;
+	return found.to ? add_gap(a, -1, found.from, found.to, a->now) : 0;
 }
 
 static void advance(struct sched_audit *a, u64 time)
@@ -167,8 +167,8 @@ static int check_cpu(struct sched_audit *a, struct cpu *c, int tid)
 		err = add_pause(a, &c->pause);
 	}
 	if (mismatch ? is_long(a, c->time, c->events) : has_missed(a, c))
-		err = err ?: add_finding(a, c - a->cpus, c->time, a->now,
-					 mismatch ? a->now : c->missed);
+		err = err ?: add_gap(a, c - a->cpus, c->time, a->now,
+				     mismatch ? a->now : c->missed);
 
 	c->time = a->now;
 	c->events++;
@@ -202,16 +202,16 @@ static void add_switch(struct sched_audit *a, struct cpu *c, const struct sched_
 
 	if (e->tid && next->time >= a->since) {
 		if (next->state == 'S' && a->last_wakeup) {
-			a->strays++;
-			a->stray = a->now;
+			a->nr_unwoken++;
+			a->last_unwoken = a->now;
 		}
-		a->returned |= next->pushed && next->cpu == c - a->cpus + 1 &&
+		a->returned |= next->moved && next->cpu == c - a->cpus + 1 &&
 			       is_long(a, next->time, a->events);
 	}
 
 	/* A wakeup may come just before the switch. */
 	prev->state = e->sleep.state == 'R' || e->sleep.state == 'X' || prev->state ? 0 : 'S';
-	prev->pushed = e->sleep.state == 'R' && sched_name__moves_threads(&e->name);
+	prev->moved = e->sleep.state == 'R' && sched_name__moves_threads(&e->name);
 	next->state = 0;
 	prev->time = a->now;
 	next->time = a->now;
@@ -230,15 +230,15 @@ static int add_wakeup(struct sched_audit *a, const struct sched_event *e)
 
 	if (!e->wakeup.new_thread) {
 		a->last_wakeup = a->now;
-		a->sure_stray = a->stray;
+		a->sure_unwoken = a->last_unwoken;
 	}
 	t->state = 'W';
 	t->time = a->now;
 	if (!again || on == &a->cpus[e->ctx.cpu])
 		return 0;
 
-	if (on && !t->switched && a->now - before > SLACK && ++t->vain_wakeups > 1)
-		a->vain = t;
+	if (on && !t->switched && a->now - before > SLACK && ++t->extra_wakeups > 1)
+		a->unswitched = t;
 	if (on == target)
 		return 0;
 
@@ -259,9 +259,9 @@ int sched_audit__add(struct sched_audit *a, const struct sched_event *e)
 	a->nr_cpus = max(a->nr_cpus, e->ctx.cpu + 1);
 	if (e->kind == SCHED_EV_HOLE) {
 		a->since = max(a->since, e->hole.to);
-		a->strays = 0;
-		a->stray = 0;
-		a->sure_stray = 0;
+		a->nr_unwoken = 0;
+		a->last_unwoken = 0;
+		a->sure_unwoken = 0;
 		c->current = -1;
 		c->missed = 0;
 		return 0;
@@ -294,7 +294,7 @@ static bool is_left_out(const struct sched_audit *a, int tid)
  */
 static bool has_some_tasks(struct sched_audit *a)
 {
-	bool broken = a->vain && !a->vain->switched;
+	bool broken = a->unswitched && !a->unswitched->switched;
 
 	for (int cpu = 0; cpu < a->nr_cpus; cpu++)
 		broken |= a->cpus[cpu].breaks > (a->cpus[cpu].switched ? 1 : 0);
@@ -322,7 +322,8 @@ void sched_audit__scope(struct sched_audit *a, struct sched_scope *scope, int nr
 			scope->some_cpus = true;
 		}
 	}
-	if (nr_cpus > 0 && (a->returned || (a->strays > 1 && a->strays * RARE > a->switches)))
+	if (nr_cpus > 0 &&
+	    (a->returned || (a->nr_unwoken > 1 && a->nr_unwoken * RARE > a->switches)))
 		scope->some_cpus = true;
 }
 
@@ -347,10 +348,10 @@ static int find_open_holes(struct sched_audit *a, const struct sched_scope *scop
 			continue;
 		/* Some CPU's wakeups are missing, and the buffers that fill have most events. */
 		if (!scope->some_cpus && !c->missed && c->events >= most &&
-		    a->sure_stray > c->time + SLACK && is_long(a, c->time, c->events))
-			err = add_finding(a, cpu, c->time, end ? UINT64_MAX : a->now, 0);
+		    a->sure_unwoken > c->time + SLACK && is_long(a, c->time, c->events))
+			err = add_gap(a, cpu, c->time, end ? UINT64_MAX : a->now, 0);
 		else if (has_missed(a, c))
-			err = add_finding(a, cpu, c->time, end ? UINT64_MAX : a->now, c->missed);
+			err = add_gap(a, cpu, c->time, end ? UINT64_MAX : a->now, c->missed);
 	}
 	return err;
 }
@@ -365,8 +366,8 @@ int sched_audit__holes(struct sched_audit *a, const struct sched_scope *scope, b
 		a->threads[a->pairs[i][1]].chosen |= is_left_out(a, a->pairs[i][0]);
 	}
 
-	for (size_t i = 0; !scope->some_tasks && i < a->nr_findings; i++) {
-		const struct finding *f = &a->findings[i];
+	for (size_t i = 0; !scope->some_tasks && i < a->nr_gaps; i++) {
+		const struct gap *f = &a->gaps[i];
 		struct sched_event e = { .kind = SCHED_EV_HOLE, .hole = f->hole };
 
 		/* Events are disabled one by one, too. */
@@ -379,6 +380,6 @@ int sched_audit__holes(struct sched_audit *a, const struct sched_scope *scope, b
 		}
 	}
 	a->nr_pairs = 0;
-	a->nr_findings = 0;
+	a->nr_gaps = 0;
 	return err;
 }

@@ -20,7 +20,7 @@ enum sched_line_kind {
 int sched_line__parse(struct sched_source *src, const char *line, const char *end,
 		      struct sched_ftrace_entry *entry);
 
-/* Set @func to the interned function in "name+0x1/0x2 [module]", or NULL for an address. */
-int sched_line__function(struct sched_source *src, const char *text, const char **func);
+/* The length of the function's name in "name+0x1/0x2 [module]", or 0 for an address. */
+size_t sched_line__function(const char *text);
 
 #endif /* __PERF_SCHED_TEXT_LINE_H */

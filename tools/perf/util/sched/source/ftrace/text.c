@@ -90,9 +90,15 @@ static int end_stack(struct text *text)
 
 static int read_frame(struct text *text, const char *frame)
 {
+	const char *name = skip_spaces(frame), *func = NULL;
+	size_t len = sched_line__function(name);
+
 	if (text->stack_cpu < 0 || text->nr_funcs == ARRAY_SIZE(text->funcs))
 		return 0;
-	return sched_line__function(text->src, skip_spaces(frame), &text->funcs[text->nr_funcs++]);
+	if (len)
+		func = sched_source__intern(text->src, name, len);
+	text->funcs[text->nr_funcs++] = func;
+	return len && !func ? -ENOMEM : 0;
 }
 
 /* The kernel's "CPU:1 [LOST 5 EVENTS]" or trace-cmd's "CPU:1 [5 EVENTS DROPPED]" */
@@ -400,7 +406,6 @@ static bool text_is_trace(char *head)
 	struct sched_ftrace_entry entry;
 	char *line;
 
-	sched_source__init(&scratch);
 	while (!found && (line = strsep(&head, "\r\n"))) {
 		found = sched_line__parse(&scratch, line, line + strlen(line), &entry) > 0;
 		for (size_t i = 0; i < ARRAY_SIZE(marks); i++)

@@ -13,60 +13,12 @@
 #include <trace-cmd.h>
 #include "util/debug.h"
 #include "util/id-hashmap.h"
-#include "util/task-state.h"
 #include "trace-dat.h"
 #include "window.h"
 
 /* A page's first record follows a drop, if there were any, when it is this much later. */
 #define MIN_DROP	NSEC_PER_MSEC
 #define MIN_PAGE	4096
-
-enum field {
-	F_TID, F_NAME, F_CURRENT_NAME, F_PID, F_CPU, F_FROM_CPU, F_SUCCESS, F_STATE, F_IOWAIT,
-	F_MEMSTALL, F_CGROUP, F_CALLER, F_WCHAN, F_PRIO, F_NEXT_PRIO, NR_FIELDS
-};
-
-#define WAKEUP_FIELDS \
-	{ [F_TID] = "pid", [F_NAME] = "comm", [F_CPU] = "target_cpu", [F_SUCCESS] = "success" }
-
-/* What each event calls its fields. One that a kernel lacks reads as zero. */
-static const struct event_type {
-	const char *name;
-	enum sched_event_kind kind;
-	const char *fields[NR_FIELDS];
-} types[] = {
-	{ "sched_switch", SCHED_EV_SWITCH,
-	  { [F_TID] = "next_pid", [F_NAME] = "next_comm", [F_CURRENT_NAME] = "prev_comm",
-	    [F_PRIO] = "prev_prio", [F_NEXT_PRIO] = "next_prio", [F_MEMSTALL] = "prev_memstall" } },
-	{ "sched_waking", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
-	{ "sched_wakeup", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
-	{ "sched_wakeup_new", SCHED_EV_WAKEUP, WAKEUP_FIELDS },
-	{ "sched_stat_runtime", SCHED_EV_RUNNING, {} },
-	{ "sched_migrate_task", SCHED_EV_MIGRATE,
-	  { [F_TID] = "pid", [F_NAME] = "comm", [F_FROM_CPU] = "orig_cpu", [F_CPU] = "dest_cpu" } },
-	{ "sched_blocked_reason", SCHED_EV_BLOCKED,
-	  { [F_TID] = "pid", [F_IOWAIT] = "io_wait", [F_CALLER] = "caller" } },
-	{ "sched_process_fork", SCHED_EV_FORK,
-	  { [F_TID] = "child_pid", [F_NAME] = "child_comm", [F_CURRENT_NAME] = "parent_comm" } },
-	{ "sched_process_exit", SCHED_EV_EXIT, { [F_CURRENT_NAME] = "comm" } },
-	{ "task_newtask", SCHED_EV_FORK, { [F_TID] = "pid", [F_NAME] = "comm" } },
-	{ "task_rename", SCHED_EV_RENAME, { [F_TID] = "pid", [F_NAME] = "newcomm" } },
-	{ "sched_cfs_throttle", SCHED_EV_THROTTLE, { [F_CPU] = "cpu", [F_CGROUP] = "cgroup" } },
-	{ "sched_cfs_unthrottle", SCHED_EV_UNTHROTTLE, { [F_CPU] = "cpu", [F_CGROUP] = "cgroup" } },
-	{ "task_statedump", SCHED_EV_DUMP,
-	  { [F_TID] = "pid", [F_NAME] = "comm", [F_PID] = "tgid", [F_CPU] = "cpu",
-	    [F_STATE] = "state_char", [F_IOWAIT] = "iowait", [F_MEMSTALL] = "memstall",
-	    [F_CGROUP] = "cgroup", [F_WCHAN] = "wchan" } },
-};
-
-/* One of @types, as the file has it. */
-struct format {
-	const struct event_type *type;
-	struct tep_event *event;
-	struct tep_format_field *fields[NR_FIELDS];
-	bool new_thread;
-	bool completion;
-};
 
 struct cpu {
 	struct tep_record *next;
@@ -79,10 +31,9 @@ struct dat {
 	struct sched_ftrace *ft;
 	struct tracecmd_input *buffer;
 	struct tep_handle *tep;
-	struct format formats[ARRAY_SIZE(types)];
-	struct tep_format_field *type, *flags, *tid;	/* of every event */
+	struct sched_raw events[NR_TRACEPOINTS];
+	struct tep_format_field *type, *tid;		/* of every event */
 	struct tep_format_field *stack, *stack_size;
-	struct task_state_decoder states;
 	struct hashmap funcs;				/* by address */
 	u64 nr_odd;
 };
@@ -99,39 +50,6 @@ static u64 number(struct tep_format_field *field, const struct tep_record *recor
 
 	return fits(field, record) && !tep_read_number_field(field, record->data, &value) ?
 	       value : 0;
-}
-
-/* Sets @len, and returns the text of an array or of a __data_loc. */
-static const char *string(struct tep_format_field *field, const struct tep_record *record,
-			  size_t *len)
-{
-	int offset = 0, size = 0;
-
-	if (fits(field, record)) {
-		offset = field->offset;
-		size = field->size;
-		if (field->flags & TEP_FIELD_IS_DYNAMIC) {
-			u32 place = number(field, record);
-
-			offset = min_t(int, place & 0xffff, record->size);
-			size = min_t(int, place >> 16, record->size - offset);
-		}
-	}
-	*len = strnlen(record->data + offset, size);
-	return record->data + offset;
-}
-
-static int set_name(struct dat *dat, struct sched_name *name, struct tep_format_field *field,
-		    const struct tep_record *record)
-{
-	size_t len;
-	const char *text = string(field, record, &len);
-
-	sched_name__set(name, text, len);
-	if (len <= sizeof(name->text))
-		return 0;
-	name->longer = sched_source__intern(dat->src, text, min_t(size_t, len, SCHED_COMM_LEN - 1));
-	return name->longer ? 0 : -ENOMEM;
 }
 
 /* Set @func from the file's own kallsyms, to NULL if they do not have @address. */
@@ -172,117 +90,36 @@ static int read_stack(struct dat *dat, const struct tep_record *record)
 	return sched_ftrace__stack(dat->ft, record->cpu, funcs, nr);
 }
 
-static void set_sleep(struct sched_sleep *sleep, struct task_state state, bool memstall)
+static int read_event(struct dat *dat, struct sched_raw *raw, struct tep_record *record)
 {
-	sleep->state = task_state__exited(state) ? 'X' : state.letter;
-	sleep->preempted = state.preempted;
-	sleep->iowait = state.iowait == TASK_IOWAIT_YES;
-	if (memstall)
-		sched_clue__memstall(&sleep->clue);
-}
-
-static int set_dump(struct dat *dat, const struct format *format, const struct tep_record *record,
-		    struct sched_ftrace_entry *entry)
-{
-	struct tep_format_field *const *fields = format->fields;
-	struct sched_dump *dump = &entry->event.dump;
-	size_t len;
-	const char *text = string(fields[F_STATE], record, &len);
-
-	set_sleep(&dump->sleep, (struct task_state){ .letter = len ? *text : '?' },
-		  number(fields[F_MEMSTALL], record));
-	dump->sleep.iowait = number(fields[F_IOWAIT], record);
-	dump->cgroup = number(fields[F_CGROUP], record);
-	dump->pid = number(fields[F_PID], record);
-	dump->cpu = number(fields[F_CPU], record);
-
-	text = string(fields[F_WCHAN], record, &len);
-	entry->wchan = len ? sched_source__intern(dat->src, text, len) : NULL;
-	return len && !entry->wchan ? -ENOMEM : 0;
-}
-
-/* Set what is particular to the kind of event. */
-static int set_details(struct dat *dat, const struct format *format, struct tep_record *record,
-		       struct sched_ftrace_entry *entry)
-{
-	struct tep_format_field *const *fields = format->fields;
-	struct sched_event *e = &entry->event;
-	int cpu = number(fields[F_CPU], record);
-
-	if (e->kind == SCHED_EV_SWITCH) {
-		set_sleep(&e->sleep, task_state__decode_raw(&dat->states, format->event,
-							    record->data, record->size),
-			  number(fields[F_MEMSTALL], record));
-		e->sleep.rank = sched_rank(number(fields[F_PRIO], record));
-		e->sleep.next_rank = sched_rank(number(fields[F_NEXT_PRIO], record));
-	} else if (e->kind == SCHED_EV_WAKEUP) {
-		e->wakeup.target_cpu = cpu;
-		e->wakeup.new_thread = format->new_thread;
-		entry->completion = format->completion;
-	} else if (e->kind == SCHED_EV_MIGRATE) {
-		e->migrate.from_cpu = number(fields[F_FROM_CPU], record);
-		e->migrate.to_cpu = cpu;
-	} else if (e->kind == SCHED_EV_THROTTLE || e->kind == SCHED_EV_UNTHROTTLE) {
-		e->quota.cgroup = number(fields[F_CGROUP], record);
-		e->quota.cpu = cpu;
-	} else if (e->kind == SCHED_EV_BLOCKED) {
-		e->sleep.iowait = number(fields[F_IOWAIT], record);
-		return find_function(dat, number(fields[F_CALLER], record), &entry->wchan);
-	} else if (e->kind == SCHED_EV_DUMP) {
-		return set_dump(dat, format, record, entry);
-	}
-	return 0;
-}
-
-static bool is_sane(const struct dat *dat, const struct format *format,
-		    const struct tep_record *record)
-{
-	struct tep_format_field *const *fields = format->fields;
-
-	for (int i = 0; i < NR_FIELDS; i++) {
-		if (fields[i] && !fits(fields[i], record))
-			return false;
-	}
-	return number(dat->tid, record) <= SCHED_MAX_TID &&
-	       number(fields[F_TID], record) <= SCHED_MAX_TID &&
-	       number(fields[F_PID], record) <= SCHED_MAX_TID &&
-	       number(fields[F_CPU], record) < SCHED_MAX_CPUS &&
-	       number(fields[F_FROM_CPU], record) < SCHED_MAX_CPUS;
-}
-
-static int read_event(struct dat *dat, const struct format *format, struct tep_record *record)
-{
-	struct tep_format_field *const *fields = format->fields;
-	struct sched_ftrace_entry entry = {
-		.event = {
-			.ctx	= { record->ts ?: 1, record->cpu, number(dat->tid, record) },
-			.kind	= format->type->kind,
-			.tid	= number(fields[F_TID], record),
-		},
-		.context = sched_ftrace__context(number(dat->flags, record)),
-	};
+	struct sched_ftrace_entry entry = { .event.ctx = { record->ts ?: 1, record->cpu } };
+	struct sched_fields *f = &raw->fields;
 	struct sched_event *e = &entry.event;
+	int ret = sched_raw__read(raw, record->data, record->size);
 
-	if (!is_sane(dat, format, record)) {
-		dat->nr_odd++;
-		return 0;
+	if (!ret && sched_fields__has(f, F_CALLER)) {
+		const char *func;
+
+		if (find_function(dat, f->value[F_CALLER], &func))
+			return -ENOMEM;
+		sched_fields__set(f, F_FUNCTION, strlen(func ?: ""), func);
 	}
-	if ((format->type->fields[F_TID] && !e->tid && e->kind != SCHED_EV_SWITCH) ||
-	    (fields[F_SUCCESS] && !number(fields[F_SUCCESS], record)))
-		return 0;
-
-	if (set_name(dat, &e->name, fields[F_NAME], record) ||
-	    set_name(dat, &e->current.name, fields[F_CURRENT_NAME], record))
-		return -ENOMEM;
+	ret = ret ?: sched_tracepoint__decode(raw->id, dat->src, f, e);
+	dat->nr_odd += ret == -EINVAL;
+	if (ret <= 0)
+		return ret == -EINVAL ? 0 : ret;
 
 	/* The file's list of names has only the last of each id. */
-	if (!fields[F_CURRENT_NAME] && e->ctx.tid && tep_is_pid_registered(dat->tep, e->ctx.tid)) {
+	if (!sched_fields__has(f, F_CURRENT_COMM) && e->ctx.tid &&
+	    tep_is_pid_registered(dat->tep, e->ctx.tid)) {
 		const char *name = tep_data_comm_from_pid(dat->tep, e->ctx.tid);
 
 		sched_name__set(&e->current.name, name, strlen(name));
 		entry.stale_name = true;
 	}
-	return set_details(dat, format, record, &entry) ?: sched_ftrace__add(dat->ft, &entry);
+	entry.id = raw->id;
+	entry.context = sched_ftrace__context(raw->flags);
+	return sched_ftrace__add(dat->ft, &entry);
 }
 
 static int read_record(struct dat *dat, struct tep_record *record)
@@ -292,9 +129,9 @@ static int read_record(struct dat *dat, struct tep_record *record)
 	if (dat->stack && id == dat->stack->event->id)
 		return read_stack(dat, record);
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (dat->formats[i].event && dat->formats[i].event->id == id)
-			return read_event(dat, &dat->formats[i], record);
+	for (struct sched_raw *raw = dat->events; raw < dat->events + NR_TRACEPOINTS; raw++) {
+		if (raw->format && raw->format->id == id)
+			return read_event(dat, raw, record);
 	}
 	return 0;
 }
@@ -367,34 +204,26 @@ static int read_records(struct dat *dat, int nr_cpus, const char *stats)
 	return err;
 }
 
-static void find_formats(struct dat *dat)
+static int find_formats(struct dat *dat)
 {
 	struct tep_event *stack = tep_find_event_by_name(dat->tep, "ftrace", "kernel_stack");
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		struct tep_event *event = tep_find_event_by_name(dat->tep, NULL, types[i].name);
-		struct format *format = &dat->formats[i];
+	for (int id = 0; id < NR_TRACEPOINTS; id++) {
+		const struct sched_tracepoint *tp = &sched_tracepoints[id];
+		struct tep_event *event = tep_find_event_by_name(dat->tep, tp->system, tp->name);
 
 		if (!event)
 			continue;
-		*format = (struct format){
-			.type		= &types[i],
-			.event		= event,
-			.new_thread	= !strcmp(event->name, "sched_wakeup_new"),
-			.completion	= !strcmp(event->name, "sched_wakeup"),
-		};
-		for (int f = 0; f < NR_FIELDS; f++) {
-			if (types[i].fields[f])
-				format->fields[f] = tep_find_field(event, types[i].fields[f]);
-		}
+		if (sched_raw__init(&dat->events[id], event, /*ftrace=*/true) < 0)
+			return -EINVAL;
 		dat->type = tep_find_common_field(event, "common_type");
-		dat->flags = tep_find_common_field(event, "common_flags");
 		dat->tid = tep_find_common_field(event, "common_pid");
 	}
 	if (stack) {
 		dat->stack = tep_find_field(stack, "caller");
 		dat->stack_size = tep_find_field(stack, "size");
 	}
+	return 0;
 }
 
 /*
@@ -435,7 +264,7 @@ static int read_buffer(struct dat *dat, struct tracecmd_input *buffer, const cha
 /* Uses up @buffer. */
 static bool has_switch(struct dat *dat, struct tracecmd_input *buffer)
 {
-	const struct tep_event *event = dat->formats[0].event;
+	const struct tep_event *event = dat->events[TP_SWITCH].format;
 	bool found = false;
 
 	for (int cpu = 0; event && !found && cpu < tep_get_cpus(dat->tep); cpu++) {
@@ -476,7 +305,8 @@ static int read_file(struct dat *dat, struct tracecmd_input *file)
 	const char *stats = tracecmd_get_cpustats(file);
 
 	dat->tep = tracecmd_get_tep(file);
-	find_formats(dat);
+	if (find_formats(dat))
+		return -EINVAL;
 	if (nr_instances && top_has_switch(dat))
 		nr_instances = 0;
 

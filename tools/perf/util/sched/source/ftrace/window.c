@@ -36,7 +36,7 @@ struct sched_ftrace {
 	int wrapped_cpus;
 	bool started;
 	const struct sched_event *delivering;
-	struct hashmap clues;	/* by frames, plus one for a wakeup */
+	struct hashmap clues[2];	/* by frames, of sleeps and of wakeups */
 
 	/* What has been seen so far */
 	bool switches, wakings, completions, wakers, explained;
@@ -56,17 +56,15 @@ static struct sched_ftrace_entry *slot(struct sched_ftrace *ft, u64 index)
 	return &ft->window[index % WINDOW];
 }
 
-static void set_wchan(struct sched_ftrace *ft, struct sched_sleep *sleep, const char *wchan,
-		      char state)
+static bool is_span(const struct sched_event *e)
 {
-	bool memstall = sleep->clue.cause == SCHED_CAUSE_MEMORY;
+	return e->kind == SCHED_EV_SPAN_BEGIN || e->kind == SCHED_EV_SPAN_END;
+}
 
-	if (!wchan || sleep->frames)
-		return;
-	sleep->frames = sched_source__frames(ft->src, &wchan, 1, 1);
-	sleep->clue = sched_clue__of_wchan(wchan, state);
-	if (memstall)
-		sched_clue__memstall(&sleep->clue);
+/* sched_wakeup tells that a wakeup is complete, and the target's CPU may write it. */
+static bool is_completion(const struct sched_ftrace_entry *entry)
+{
+	return entry->id == TP_WAKEUP;
 }
 
 static int deliver_event(struct sched_event *e, void *arg)
@@ -88,10 +86,9 @@ static int deliver_reason(struct sched_ftrace *ft, const struct sched_ftrace_ent
 		.tid		= entry->event.tid,
 		.current	= entry->event.current,
 		.name		= entry->event.name,
-		.sleep.iowait	= entry->reason_iowait,
+		.sleep		= slot(ft, entry - ft->window + entry->reason)->event.sleep,
 	};
 
-	set_wchan(ft, &e.sleep, entry->wchan, 'D');
 	return deliver_event(&e, ft);
 }
 
@@ -149,7 +146,7 @@ static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 	}
 
 	if (e->kind == SCHED_EV_WAKEUP) {
-		if (!e->wakeup.new_thread && entry->completion == ft->use_wakings)
+		if (!e->wakeup.new_thread && is_completion(entry) == ft->use_wakings)
 			return 0;
 		set_waker(&e->wakeup, entry->context);
 		ft->wakers |= !e->wakeup.unknown_waker && !e->wakeup.new_thread;
@@ -274,10 +271,8 @@ static bool reason_to_wakeup(struct sched_ftrace *ft, const struct sched_ftrace_
 		if (e->kind == SCHED_EV_SWITCH && e->ctx.tid == reason->event.tid)
 			break;
 		if (e->kind == SCHED_EV_WAKEUP && e->tid == reason->event.tid &&
-		    entry->completion != ft->wakings) {
-			entry->reason = true;
-			entry->reason_iowait = reason->event.sleep.iowait;
-			entry->wchan = reason->wchan;
+		    is_completion(entry) != ft->wakings) {
+			entry->reason = ft->tail - (i - 1);
 			return true;
 		}
 	}
@@ -294,8 +289,6 @@ static void add_reason(struct sched_ftrace *ft, struct cpu *cpu, struct sched_ft
 		/* Newer kernels have the sleeper write it, just before its switch. */
 		e->kind = SCHED_EV_RUNNING;
 		cpu->reason = ft->tail + 1;
-	} else {
-		set_wchan(ft, &e->sleep, entry->wchan, 'D');
 	}
 }
 
@@ -305,7 +298,8 @@ static void add_switch(struct sched_ftrace *ft, struct cpu *cpu, struct sched_ev
 
 	if (cpu->reason > ft->head && reason->event.tid == e->ctx.tid) {
 		e->sleep.iowait |= reason->event.sleep.iowait;
-		set_wchan(ft, &e->sleep, reason->wchan, 'D');
+		e->sleep.frames = reason->event.sleep.frames;
+		sched_clue__update(&e->sleep.clue, reason->event.sleep.clue);
 	}
 	cpu->reason = 0;
 	ft->switches = true;
@@ -332,12 +326,10 @@ int sched_ftrace__add(struct sched_ftrace *ft, const struct sched_ftrace_entry *
 	if (e->kind == SCHED_EV_SWITCH) {
 		add_switch(ft, cpu, e);
 	} else if (e->kind == SCHED_EV_WAKEUP && !e->wakeup.new_thread) {
-		ft->completions |= entry->completion;
-		ft->wakings |= !entry->completion;
+		ft->completions |= is_completion(entry);
+		ft->wakings |= !is_completion(entry);
 	} else if (e->kind == SCHED_EV_BLOCKED) {
 		add_reason(ft, cpu, entry);
-	} else if (e->kind == SCHED_EV_DUMP) {
-		set_wchan(ft, &e->dump.sleep, entry->wchan, e->dump.sleep.state);
 	} else if (e->kind == SCHED_EV_MIGRATE) {
 		scope->migrations = true;
 	} else if (e->kind == SCHED_EV_RUNNING) {
@@ -349,7 +341,10 @@ int sched_ftrace__add(struct sched_ftrace *ft, const struct sched_ftrace_entry *
 
 	cpu->added = cpu->records;
 	cpu->slot = ft->tail++;
-	return entry->completion && ft->wakings ? 0 : sched_audit__add(ft->audit, e);
+	/* No filter applies to trace_marker. */
+	if (is_span(e) || (is_completion(entry) && ft->wakings))
+		return 0;
+	return sched_audit__add(ft->audit, e);
 }
 
 bool sched_ftrace__wants_stack(const struct sched_ftrace *ft, int nr, int tid)
@@ -365,23 +360,16 @@ bool sched_ftrace__wants_stack(const struct sched_ftrace *ft, int nr, int tid)
 	return e->kind == SCHED_EV_WAKEUP;
 }
 
-static const struct sched_clue *findnew_clue(struct sched_ftrace *ft,
+static const struct sched_clue *findnew_clue(struct hashmap *clues,
 					     const struct sched_frames *frames, bool wakeup)
 {
-	long key = (long)frames + wakeup;
-	struct sched_clue *clue;
+	struct sched_clue *clue, new;
 
-	if (hashmap__find(&ft->clues, key, &clue))
+	if (hashmap__find(clues, frames, &clue))
 		return clue;
-
-	clue = malloc(sizeof(*clue));
-	if (!clue || hashmap__add(&ft->clues, key, clue)) {
-		free(clue);
-		return NULL;
-	}
-	*clue = wakeup ? sched_clue__of_wakeup(frames->name, frames->nr) :
-			 sched_clue__of_sleep(frames->name, frames->nr);
-	return clue;
+	new = wakeup ? sched_clue__of_wakeup(frames->name, frames->nr) :
+		       sched_clue__of_sleep(frames->name, frames->nr);
+	return id_hashmap__add_copy(clues, (long)frames, &new, sizeof(new));
 }
 
 int sched_ftrace__stack(struct sched_ftrace *ft, int cpu, const char *const *funcs, u32 nr)
@@ -394,7 +382,7 @@ int sched_ftrace__stack(struct sched_ftrace *ft, int cpu, const char *const *fun
 	if (!nr)
 		return 0;
 	frames = sched_source__frames(ft->src, funcs, nr, nr);
-	clue = frames ? findnew_clue(ft, frames, wakeup) : NULL;
+	clue = frames ? findnew_clue(&ft->clues[wakeup], frames, wakeup) : NULL;
 	if (!clue)
 		return -ENOMEM;
 
@@ -402,12 +390,8 @@ int sched_ftrace__stack(struct sched_ftrace *ft, int cpu, const char *const *fun
 		e->wakeup.frames = frames;
 		e->wakeup.clue = *clue;
 	} else {
-		bool memstall = e->sleep.clue.cause == SCHED_CAUSE_MEMORY;
-
 		e->sleep.frames = frames;
-		e->sleep.clue = *clue;
-		if (memstall)
-			sched_clue__memstall(&e->sleep.clue);
+		sched_clue__update(&e->sleep.clue, *clue);
 		ft->explained |= !!clue->func;
 	}
 	return 0;
@@ -459,7 +443,8 @@ int sched_ftrace__finish(struct sched_ftrace *ft)
 	return err;
 }
 
-bool sched_ftrace__is_kthread(const struct sched_name *name)
+/* ftrace does not say which threads are the kernel's, but some have names that do. */
+static bool is_kthread(const char *name, size_t len)
 {
 	static const char *const prefixes[] = {
 		"kworker/", "ksoftirqd/", "ktimers/", "migration/", "cpuhp/", "watchdog/",
@@ -469,10 +454,28 @@ bool sched_ftrace__is_kthread(const struct sched_name *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(name->longer ?: name->text, prefixes[i], strlen(prefixes[i])))
+		if (len >= strlen(prefixes[i]) && !memcmp(name, prefixes[i], strlen(prefixes[i])))
 			return true;
 	}
 	return false;
+}
+
+/*
+ * The bits have moved. Each value has had one meaning, but for two that only the
+ * kernel's own threads can tell apart: they alone are parked, and they rarely exit.
+ */
+char sched_ftrace__state(u64 bits, const struct sched_fields *f)
+{
+	if (!bits)
+		return 'R';
+	if (bits == 128 || bits == (1024 | 2))
+		return 'I';
+	if (bits & 0xf)
+		return bits & 1 ? 'S' : bits & 2 ? 'D' : bits & 4 ? 'T' : 't';
+	if ((bits == 64 || bits == 512) &&
+	    is_kthread(f->text[F_CURRENT_COMM], f->value[F_CURRENT_COMM]))
+		return 'P';
+	return bits <= 64 ? 'X' : 'p';
 }
 
 bool sched_ftrace__task(const struct sched_source *src, int tid, struct sched_task_info *info)
@@ -486,7 +489,7 @@ bool sched_ftrace__task(const struct sched_source *src, int tid, struct sched_ta
 
 	name = tid == e->ctx.tid ? &e->current.name : &e->name;
 	*info = (struct sched_task_info){
-		.kthread  = sched_ftrace__is_kthread(name),
+		.kthread  = is_kthread(name->text, sizeof(name->text)),
 		.left_out = src->scope.some_tasks && !sched_audit__chosen(ft->audit, tid),
 	};
 	memcpy(info->comm, name->text, sizeof(name->text));
@@ -514,7 +517,8 @@ struct sched_ftrace *sched_ftrace__new(struct sched_source *src)
 	src->priv = ft;
 	ft->src = src;
 	src->scope.ftrace = true;
-	id_hashmap__init(&ft->clues);
+	id_hashmap__init(&ft->clues[0]);
+	id_hashmap__init(&ft->clues[1]);
 	ft->audit = sched_audit__new();
 	return ft->audit ? ft : NULL;
 }
@@ -522,14 +526,11 @@ struct sched_ftrace *sched_ftrace__new(struct sched_source *src)
 void sched_ftrace__exit(struct sched_source *src)
 {
 	struct sched_ftrace *ft = src->priv;
-	struct hashmap_entry *entry;
-	size_t bucket;
 
 	if (!ft)
 		return;
-	hashmap__for_each_entry((&ft->clues), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&ft->clues);
+	id_hashmap__free_values(&ft->clues[0]);
+	id_hashmap__free_values(&ft->clues[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(ft->names); i++)
 		free(ft->names[i]);
 	sched_audit__delete(ft->audit);

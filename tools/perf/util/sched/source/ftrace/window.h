@@ -22,7 +22,7 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/sched/source/source.h"
+#include "util/sched/source/raw.h"
 
 /* More frames than this are ignored. */
 #define SCHED_FTRACE_MAX_FRAMES 128
@@ -34,31 +34,27 @@ enum sched_ftrace_context {
 	SCHED_FTRACE_HARDIRQ,
 };
 
-/* From a record's common_flags: TRACE_FLAG_HARDIRQ or _NMI, and TRACE_FLAG_SOFTIRQ. */
+/* From a record's common_flags. */
 static inline enum sched_ftrace_context sched_ftrace__context(u64 flags)
 {
-	return flags & (0x08 | 0x40) ? SCHED_FTRACE_HARDIRQ :
-	       flags & 0x10 ? SCHED_FTRACE_SOFTIRQ : SCHED_FTRACE_TASK;
+	return flags & SCHED_FLAG_HARDIRQ ? SCHED_FTRACE_HARDIRQ :
+	       flags & SCHED_FLAG_SOFTIRQ ? SCHED_FTRACE_SOFTIRQ : SCHED_FTRACE_TASK;
 }
 
 /**
  * struct sched_ftrace_entry - an event, as far as its own record tells
- * @event: without clues, frames and the kind of waker
- * @wchan: in a dump or a sched_blocked_reason, the interned function, if any
+ * @event: without what a stack trace tells, and the kind of waker
+ * @id: what the kernel calls it
  * @context: what its flags say
- * @completion: it is a sched_wakeup, which the target's CPU may write
  * @stale_name: the name that ftrace has for the current thread is not that of the moment
- * @reason: private
- * @reason_iowait: private
+ * @reason: private; in a wakeup, how much later its sched_blocked_reason comes
  */
 struct sched_ftrace_entry {
 	struct sched_event event;
-	const char *wchan;
+	enum sched_tracepoint_id id;
 	enum sched_ftrace_context context;
-	bool completion;
 	bool stale_name;
-	bool reason;
-	bool reason_iowait;
+	u16 reason;
 };
 
 struct sched_ftrace;
@@ -94,7 +90,7 @@ int sched_ftrace__stack(struct sched_ftrace *ft, int cpu, const char *const *fun
 /* Deliver the rest. Fails, and explains, if there was no switch. */
 int sched_ftrace__finish(struct sched_ftrace *ft);
 
-/* ftrace does not say which threads are the kernel's, but some have names that do. */
-bool sched_ftrace__is_kthread(const struct sched_name *name);
+/* The letter for these bits of a switch's prev_state, if it is not known which kernel set them. */
+char sched_ftrace__state(u64 bits, const struct sched_fields *f);
 
 #endif /* __PERF_SCHED_FTRACE_WINDOW_H */

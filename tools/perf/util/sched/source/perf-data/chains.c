@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -16,74 +15,45 @@
 /* The tracepoint's own function is among this many innermost frames. */
 #define TRACEPOINT_DEPTH 4
 
+/* What follows each entry in the tables. */
 struct chain {
-	const u64 *ips;
-	size_t nr;
-	enum sched_chain_kind kind;
-	int pid;		/* whose user frames it has, or 0; or their NAMES_SPACE */
 	bool resolved;
 	u64 generation;
 	struct sched_chain result;
 	const char *variable;
-	u64 copy[];
 };
-
-static size_t chain_hash(long key, void *ctx __maybe_unused)
-{
-	const struct chain *chain = (const struct chain *)key;
-	u64 hash = chain->pid + chain->kind;
-
-	for (size_t i = 0; i < chain->nr; i++)
-		hash = (hash << 7 | hash >> 57) + chain->ips[i];
-	return hash ^ hash >> 32;
-}
-
-static bool chain_equal(long key1, long key2, void *ctx __maybe_unused)
-{
-	const struct chain *a = (const struct chain *)key1, *b = (const struct chain *)key2;
-
-	return a->kind == b->kind && a->pid == b->pid && a->nr == b->nr &&
-	       !memcmp(a->ips, b->ips, a->nr * sizeof(*a->ips));
-}
 
 void sched_chains__init(struct sched_chains *chains, struct sched_source *src)
 {
 	*chains = (struct sched_chains){ .src = src };
-	hashmap__init(&chains->chains, chain_hash, chain_equal, NULL);
+	for (int kind = 0; kind < SCHED_NR_CHAIN_KINDS; kind++)
+		chains->chains[kind].nr_private = DIV_ROUND_UP(sizeof(struct chain), sizeof(u64));
 }
 
 void sched_chains__exit(struct sched_chains *chains)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&chains->chains), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&chains->chains);
+	for (int kind = 0; kind < SCHED_NR_CHAIN_KINDS; kind++)
+		stack_table__exit(&chains->chains[kind]);
 	stack_frames__delete(chains->stacks);
 	names_reader__exit(&chains->names);
 }
 
-static struct chain *findnew_chain(struct sched_chains *chains, enum sched_chain_kind kind, int pid,
+/* @pid says whose user frames it has, if any; it may be a NAMES_SPACE instead. */
+static struct chain *findnew_chain(struct sched_chains *chains, enum sched_chain_kind kind, u32 pid,
 				   const u64 *ips, size_t nr)
 {
-	struct chain key, *chain;
+	struct stack_table *table = &chains->chains[kind];
+	struct stack_entry *entry;
 
-	key.ips = ips;
-	key.nr = nr;
-	key.kind = kind;
-	key.pid = pid;
-	if (hashmap__find(&chains->chains, &key, &chain))
-		return chain;
-
-	chain = malloc(sizeof(*chain) + nr * sizeof(*ips));
-	if (!chain)
-		return NULL;
-	*chain = (struct chain){ .nr = nr, .kind = kind, .pid = pid };
-	chain->ips = memcpy(chain->copy, ips, nr * sizeof(*ips));
-	if (hashmap__add(&chains->chains, chain, chain))
-		zfree(&chain);
-	return chain;
+	if (kind >= SCHED_CHAIN_WHOLE) {
+		if (nr >= ARRAY_SIZE(chains->key))
+			return NULL;
+		memcpy(chains->key + 1, ips, nr++ * sizeof(*ips));
+		chains->key[0] = pid;
+		ips = chains->key;
+	}
+	entry = stack_table__findnew(table, ips, nr * sizeof(*ips));
+	return entry ? stack_table__private(table, entry) : NULL;
 }
 
 static int intern_name(struct sched_chains *chains, const char *name, const char **kept)
@@ -136,31 +106,31 @@ static const char *kernel_function(struct machine *machine, u64 ip)
 	return sym ? sym->name : NULL;
 }
 
-static int resolve_kernel(struct sched_chains *chains, struct machine *machine, struct chain *chain)
+static int resolve_kernel(struct sched_chains *chains, struct machine *machine, struct chain *chain,
+			  enum sched_chain_kind kind, const u64 *ips, size_t nr)
 {
-	const char **funcs = calloc(chain->nr, sizeof(*funcs));
+	const char **funcs = calloc(nr, sizeof(*funcs));
 	struct sched_chain *result = &chain->result;
 	int err = funcs ? 0 : -ENOMEM;
 	bool partial = false;
 
 	kernel_check__end(&chains->check, chains->names.session);
-	for (size_t i = 0; i < chain->nr && !err; i++) {
-		err = intern_name(chains, kernel_function(machine, chain->ips[i]), &funcs[i]);
+	for (size_t i = 0; i < nr && !err; i++) {
+		err = intern_name(chains, kernel_function(machine, ips[i]), &funcs[i]);
 		partial |= !funcs[i];
 	}
 
 	chain->resolved = true;
-	chains->nr_kernel[chain->kind]++;
-	if (!err && plausible(funcs, chain->nr, chain->kind)) {
-		chains->nr_resolved[chain->kind]++;
-		if (chain->kind == SCHED_CHAIN_SLEEP)
-			result->clue = sched_clue__of_sleep(funcs, chain->nr);
-		else if (chain->kind == SCHED_CHAIN_WAKEUP)
-			result->clue = sched_clue__of_wakeup(funcs, chain->nr);
-		if (chain->kind == SCHED_CHAIN_SLEEP && result->clue.cause == SCHED_CAUSE_OTHER)
+	if (!err && plausible(funcs, nr, kind)) {
+		chains->nr_resolved[kind]++;
+		if (kind == SCHED_CHAIN_SLEEP)
+			result->clue = sched_clue__of_sleep(funcs, nr);
+		else if (kind == SCHED_CHAIN_WAKEUP)
+			result->clue = sched_clue__of_wakeup(funcs, nr);
+		if (kind == SCHED_CHAIN_SLEEP && result->clue.cause == SCHED_CAUSE_OTHER)
 			chains->nr_partial += partial;
-		result->in_futex = in_futex(funcs, chain->nr);
-		result->frames = sched_source__frames(chains->src, funcs, chain->nr, chain->nr);
+		result->in_futex = in_futex(funcs, nr);
+		result->frames = sched_source__frames(chains->src, funcs, nr, nr);
 		err = result->frames ? 0 : -ENOMEM;
 	}
 	free(funcs);
@@ -184,7 +154,8 @@ const struct sched_chain *sched_chains__kernel(struct sched_chains *chains, stru
 		return &none;
 
 	chain = findnew_chain(chains, kind, 0, raw->ips + 1, end - 1);
-	if (!chain || (!chain->resolved && resolve_kernel(chains, machine, chain)))
+	if (!chain || (!chain->resolved &&
+		       resolve_kernel(chains, machine, chain, kind, raw->ips + 1, end - 1)))
 		return NULL;
 	return &chain->result;
 }
@@ -284,15 +255,16 @@ bool sched_chains__has_own_frames(const struct sched_chains *chains,
 	       !sample->evsel->core.attr.exclude_callchain_user;
 }
 
-static int resolve_own(struct sched_chains *chains, struct machine *machine, struct chain *chain)
+static int resolve_own(struct sched_chains *chains, struct machine *machine, struct chain *chain,
+		       u32 space, const struct ip_callchain *raw)
 {
-	const char **names = calloc(chain->nr, sizeof(*names));
+	const char **names = calloc(raw->nr, sizeof(*names));
 	int err = names ? 0 : -ENOMEM;
 	u32 nr = 0, nr_kernel = 0;
 	bool kernel = false;
 
-	for (size_t i = 0; i < chain->nr && !err; i++) {
-		u64 ip = chain->ips[i];
+	for (size_t i = 0; i < raw->nr && !err; i++) {
+		u64 ip = raw->ips[i];
 		const char *name;
 
 		if (ip >= PERF_CONTEXT_MAX) {
@@ -300,7 +272,7 @@ static int resolve_own(struct sched_chains *chains, struct machine *machine, str
 			continue;
 		}
 		name = kernel ? kernel_function(machine, ip) :
-				names_reader__find(&chains->names, NAMES_FRAME, chain->pid, ip);
+				names_reader__find(&chains->names, NAMES_FRAME, space, ip);
 		err = intern_name(chains, name, &names[nr++]);
 		nr_kernel += kernel;
 	}
@@ -327,7 +299,7 @@ int sched_chains__own(struct sched_chains *chains, struct machine *machine,
 
 	space = names_reader__space(&chains->names, sample->pid, sample->time);
 	chain = findnew_chain(chains, SCHED_CHAIN_OWN, space, raw->ips, raw->nr);
-	if (!chain || (!chain->resolved && resolve_own(chains, machine, chain)))
+	if (!chain || (!chain->resolved && resolve_own(chains, machine, chain, space, raw)))
 		return -ENOMEM;
 	*frames = chain->result.frames ?: *frames;
 	return 0;
@@ -345,7 +317,7 @@ int sched_chains__own_variable(struct sched_chains *chains, const struct perf_sa
 /* A symbol table that was cut short can serve the wakeups and not the sleeps. */
 static bool lacks_symbols(const struct sched_chains *chains, enum sched_chain_kind kind)
 {
-	return chains->nr_resolved[kind] * 2 < chains->nr_kernel[kind];
+	return chains->nr_resolved[kind] * 2 < chains->chains[kind].nr_entries;
 }
 
 const char *sched_chains__unnamed(const struct sched_chains *chains)
@@ -363,7 +335,8 @@ void sched_chains__warn(const struct sched_chains *chains)
 {
 	const char *unnamed = sched_chains__unnamed(chains);
 
-	if (!chains->nr_kernel[SCHED_CHAIN_SLEEP] && !chains->nr_kernel[SCHED_CHAIN_WAKEUP])
+	if (!chains->chains[SCHED_CHAIN_SLEEP].nr_entries &&
+	    !chains->chains[SCHED_CHAIN_WAKEUP].nr_entries)
 		pr_warning("Warning: there are no kernel call chains, so most causes show as 'other'.\n"
 			   "         Record with 'perf sched record --waits', or with -g.\n");
 	else if (unnamed)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/hashmap.h"
+#include "util/event.h"
 #include "util/sched/source/source.h"
 #include "util/stacks/kernel-check.h"
 #include "util/stacks/names-reader.h"
@@ -20,6 +20,7 @@ enum sched_chain_kind {
 	SCHED_CHAIN_WHOLE,	/* any, with its user frames */
 	SCHED_CHAIN_OWN,	/* likewise, by the recording's own names alone */
 	SCHED_CHAIN_VARIABLE,	/* just the address of a variable */
+	SCHED_NR_CHAIN_KINDS
 };
 
 /**
@@ -41,8 +42,8 @@ struct sched_chain {
  * @check: of the kernel's symbols, where those come from elsewhere
  * @stacks: names whole chains; to be set before any is asked for
  * @chains: each is resolved to symbols only once
- * @nr_kernel: how many distinct kernel chains there were, of each kind
- * @nr_resolved: how many of those had symbols that made sense
+ * @key: room for a process and a chain
+ * @nr_resolved: how many of the distinct kernel chains of each kind had symbols that made sense
  * @nr_partial: how many sleeps of those have no cause, and a frame with no name
  */
 struct sched_chains {
@@ -50,8 +51,8 @@ struct sched_chains {
 	struct names_reader names;
 	struct kernel_check check;
 	struct stack_frames *stacks;
-	struct hashmap chains;
-	u64 nr_kernel[SCHED_CHAIN_WHOLE];
+	struct stack_table chains[SCHED_NR_CHAIN_KINDS];
+	u64 key[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	u64 nr_resolved[SCHED_CHAIN_WHOLE];
 	u64 nr_partial;
 };
@@ -59,7 +60,7 @@ struct sched_chains {
 void sched_chains__init(struct sched_chains *chains, struct sched_source *src);
 void sched_chains__exit(struct sched_chains *chains);
 
-/* Returns NULL if out of memory. */
+/* The result lasts until the next call. Returns NULL if out of memory. */
 const struct sched_chain *sched_chains__kernel(struct sched_chains *chains, struct machine *machine,
 					       const struct perf_sample *sample,
 					       enum sched_chain_kind kind);

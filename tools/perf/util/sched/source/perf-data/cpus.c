@@ -35,7 +35,7 @@ void sched_cpu_logs__add(struct sched_cpu_logs *logs, const struct sched_event *
 	logs->limit = max(logs->limit, e->ctx.cpu + 1);
 	log->first = min(log->first ?: e->ctx.time, e->ctx.time);
 	log->last = max(log->last, e->ctx.time);
-	log->needless = false;
+	log->redundant = false;
 
 	if (e->kind == SCHED_EV_SWITCH) {
 		log->current = e->tid;
@@ -50,7 +50,7 @@ int sched_cpu_logs__lost(struct sched_cpu_logs *logs, int cpu, u64 time, u64 nr)
 {
 	struct sched_cpu_log *log = &logs->cpu[cpu];
 
-	log->needless = false;
+	log->redundant = false;
 	log->lost += nr;
 	logs->src->lost += nr;
 	return hole(logs, cpu, log->last, time, SCHED_HOLE_LOST);

@@ -9,7 +9,7 @@ struct sched_cpu_log {
 	u64 first;		/* time of its earliest event */
 	u64 last;		/* time of its latest */
 	int current;		/* who was on it after that */
-	bool needless;		/* that event said nothing new */
+	bool redundant;		/* that event said nothing new */
 	bool unplugging;	/* that thread is the one that takes it offline */
 	u64 lost;		/* according to LOST records */
 	u64 lost_in_all;	/* according to the totals at the end */

@@ -49,13 +49,9 @@ int sched_quotas__place(struct sched_quotas *quotas, struct sched_record *record
 		*quota = *kept;
 		return 1;
 	}
-	if (record->queue && record->known) {
-		kept = memdup(quota, sizeof(*quota));
-		if (!kept || hashmap__add(&quotas->queues, record->queue, kept)) {
-			free(kept);
-			return -ENOMEM;
-		}
-	}
+	if (record->queue && record->known &&
+	    !id_hashmap__add_copy(&quotas->queues, record->queue, quota, sizeof(*quota)))
+		return -ENOMEM;
 	quotas->nr_unplaced += !record->known && record->e.kind == SCHED_EV_THROTTLE;
 	return record->known;
 }
@@ -76,10 +72,5 @@ void sched_quotas__init(struct sched_quotas *quotas)
 
 void sched_quotas__exit(struct sched_quotas *quotas)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&quotas->queues), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&quotas->queues);
+	id_hashmap__free_values(&quotas->queues);
 }

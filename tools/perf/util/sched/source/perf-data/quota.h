@@ -20,12 +20,6 @@
 #include "util/hashmap.h"
 #include "queue.h"
 
-#define SCHED_QUOTA_GROUP	"perf_sched"
-#define SCHED_QUOTA_MAY_STOP	"quota_may_stop"
-#define SCHED_QUOTA_MAY_FREE	"quota_may_free"
-#define SCHED_QUOTA_STOPS	"quota_stops"
-#define SCHED_QUOTA_FREES	"quota_frees"
-
 /**
  * struct sched_quota_call - a call of one of the first functions
  * @open: there was one, and the second function has not been called since

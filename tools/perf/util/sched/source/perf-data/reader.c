@@ -70,6 +70,11 @@ static bool is_time(u64 time)
 	return time && time <= INT64_MAX;
 }
 
+static bool is_quota(enum sched_event_kind kind)
+{
+	return kind == SCHED_EV_THROTTLE || kind == SCHED_EV_UNTHROTTLE;
+}
+
 /* An event that was recorded twice is read once, and so is what two events tell. */
 static void choose_layouts(struct reader *r)
 {
@@ -83,13 +88,14 @@ static void choose_layouts(struct reader *r)
 
 	for (int tp = 0; tp < NR_TRACEPOINTS && !scope->switches_only; tp++) {
 		struct sched_layout *layout = &r->layouts[tp];
+		bool quota = is_quota(sched_tracepoints[tp].kind);
 
 		/* sched_wakeup comes later, and often not from the waker. */
 		if (!found[tp] || (tp == TP_WAKEUP && found[TP_WAKING]) ||
-		    (tp >= TP_MAY_STOP ? !probed : tp >= TP_THROTTLE && !traced))
+		    (quota && !(sched_tracepoints[tp].perf_only ? probed : traced)))
 			continue;
 		found[tp]->priv = layout;
-		scope->quota_cgroups |= tp >= TP_THROTTLE && layout->fields[F_CGROUP];
+		scope->quota_cgroups |= quota && sched_fields__has(&layout->raw.fields, F_CGROUP);
 	}
 	if (scope->sleeps && found[TP_SWITCH])
 		found[TP_SWITCH]->priv = &r->layouts[TP_SWITCH];
@@ -116,16 +122,21 @@ static int start(struct reader *r)
 	}
 
 	evlist__for_each_entry(evlist, evsel) {
-		struct sched_layout layout = {};
-		int ret = sched_layout__init(&layout, evsel, e_machine);
+		struct sched_layout layout = {
+			.plain		= sched_plain__fits(evsel),
+			.futex_regs	= sched_layout__futex_regs(evsel, e_machine),
+		};
+		int ret = 0;
 
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && evsel->tp_format)
+			ret = sched_raw__init(&layout.raw, evsel->tp_format, /*ftrace=*/false);
 		if (ret < 0) {
 			r->explained = true;
 			return ret;
 		}
-		if (ret && !r->found[layout.tracepoint]) {
-			r->found[layout.tracepoint] = evsel;
-			r->layouts[layout.tracepoint] = layout;
+		if (ret && !r->found[layout.raw.id]) {
+			r->found[layout.raw.id] = evsel;
+			r->layouts[layout.raw.id] = layout;
 		}
 	}
 
@@ -141,10 +152,7 @@ static int start(struct reader *r)
 
 static int add_quota(struct reader *r, struct sched_payload *p)
 {
-	struct sched_record quota = {
-		.e.ctx	= { .time = p->sample->time, .cpu = p->sample->cpu },
-		.e.kind	= p->layout->kind,
-	};
+	struct sched_record quota = { .e.ctx = { .time = p->sample->time, .cpu = p->sample->cpu } };
 	int ret = sched_payload__quota(p, &quota);
 	struct sched_record *record;
 
@@ -155,7 +163,7 @@ static int add_quota(struct reader *r, struct sched_payload *p)
 		return -ENOMEM;
 	quota.seq = record->seq;
 	*record = quota;
-	r->logs.cpu[quota.e.ctx.cpu].needless = false;
+	r->logs.cpu[quota.e.ctx.cpu].redundant = false;
 	return 0;
 }
 
@@ -163,22 +171,20 @@ static int add_sample(struct reader *r, struct sched_payload *p)
 {
 	const struct perf_sample *sample = p->sample;
 	struct sched_cpu_log *log = &r->logs.cpu[sample->cpu];
-	int current = sched_payload__current(p), err;
+	int current = p->layout->raw.fields.value[F_CURRENT], err;
 	bool same = log->last && log->last <= sample->time && log->current == current;
 	struct sched_scope *scope = &r->src->scope;
 	struct sched_record *record;
 	struct sched_event *e;
 
 	/* sched_stat_runtime only shows who runs, so the next event mostly replaces it. */
-	if (same && log->needless)
+	if (same && log->redundant)
 		sched_queue__drop_last(&r->queue, sample->cpu);
 
 	record = sched_queue__add(&r->queue, sample->cpu, sample->time);
 	if (!record)
 		return -ENOMEM;
 	e = &record->e;
-	e->kind = p->layout->kind;
-	e->ctx.tid = current;
 	e->current.ns_pid = sample->pid;
 	e->current.ns_tid = sample->tid;
 	e->current.cgroup = sample->cgroup;
@@ -199,7 +205,7 @@ static int add_sample(struct reader *r, struct sched_payload *p)
 
 	r->nr_switches += e->kind == SCHED_EV_SWITCH;
 	sched_cpu_logs__add(&r->logs, e);
-	log->needless = same && e->kind == SCHED_EV_RUNNING;
+	log->redundant = same && e->kind == SCHED_EV_RUNNING;
 	return err;
 }
 
@@ -229,7 +235,7 @@ static int add_own(struct reader *r, struct perf_sample *sample, struct sched_re
 	own->seq = record->seq;
 	*record = *own;
 
-	r->logs.cpu[cpu].needless = false;
+	r->logs.cpu[cpu].redundant = false;
 	if (r->src->scope.switches_only)
 		sched_cpu_logs__add(&r->logs, &record->e);
 	return 0;
@@ -238,7 +244,7 @@ static int add_own(struct reader *r, struct perf_sample *sample, struct sched_re
 /* It stands in for the PERF_RECORD_SWITCH that follows it. */
 static int add_switch_out(struct reader *r, struct sched_payload *p)
 {
-	struct sched_event e = { .kind = SCHED_EV_SWITCH, .ctx.tid = sched_payload__current(p) };
+	struct sched_event e = {};
 	int err = sched_payload__decode(p, &e);
 	struct sched_record own = {
 		.e	= { .kind = SCHED_EV_SWITCH_OUT, .tid = p->sample->tid, .sleep = e.sleep },
@@ -256,25 +262,30 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	struct reader *r = reader_of(tool);
 	struct sched_payload p = { .dec = &r->dec, .sample = sample, .machine = machine };
 	int err = r->layouts ? 0 : start(r);
+	const struct sched_tracepoint *tp;
+	struct sched_raw *raw;
 
 	p.layout = sample->evsel->priv;
 	if (err || !p.layout)
 		return err;
 
+	raw = &p.layout->raw;
+	tp = &sched_tracepoints[raw->id];
 	if (!is_time(sample->time))
-		p.bad = "it has no valid timestamp";
-	else if (sample->cpu >= SCHED_MAX_CPUS)
-		p.bad = SCHED_BAD_CPU;
-	else if (!sample->raw_data || sample->raw_size < p.layout->size)
-		p.bad = "it is too short for its fields";
-	else if (p.layout->tracepoint >= TP_THROTTLE)
+		return refuse(r, tp->name, sample->time, "it has no valid timestamp");
+	if (sample->cpu >= SCHED_MAX_CPUS)
+		return refuse(r, tp->name, sample->time, SCHED_BAD_CPU);
+
+	if (sched_raw__read(raw, sample->raw_data, sample->raw_data ? sample->raw_size : 0))
+		err = -EINVAL;
+	else if (is_quota(tp->kind))
 		err = add_quota(r, &p);
 	else if (r->src->scope.sleeps)
 		err = add_switch_out(r, &p);
 	else
 		err = add_sample(r, &p);
 
-	return p.bad ? refuse(r, p.layout->name, sample->time, p.bad) : err;
+	return raw->fields.bad ? refuse(r, tp->name, sample->time, raw->fields.bad) : err;
 }
 DEFINE_SAMPLE_OP(process_sample)
 
@@ -369,7 +380,7 @@ static int deliver(struct sched_record *record, void *arg)
 	struct sched_event *e = &record->e;
 	struct reader *r = arg;
 
-	if (e->kind == SCHED_EV_THROTTLE || e->kind == SCHED_EV_UNTHROTTLE) {
+	if (is_quota(e->kind)) {
 		int ret = sched_quotas__place(&r->dec.quotas, record);
 
 		return ret <= 0 ? ret : sched_source__deliver(r->src, e);
@@ -502,11 +513,12 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 }
 
 static int process_event_update(const struct perf_tool *tool, union perf_event *event,
-				struct evlist **evlist __maybe_unused)
+				struct evlist **evlist)
 {
 	struct reader *r = reader_of(tool);
 
-	return delivered(r, names_reader__process(&r->dec.chains.names, event));
+	return sched_scope__process_update(tool, event, evlist) ?:
+	       delivered(r, names_reader__process(&r->dec.chains.names, event));
 }
 
 static int process_cgroup(const struct perf_tool *tool, union perf_event *event,

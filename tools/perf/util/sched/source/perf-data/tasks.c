@@ -12,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 #include "util/id-hashmap.h"
 #include "tasks.h"
 
@@ -27,7 +26,7 @@ struct sched_task {
 	bool counted;		/* in its leader's @nr_threads */
 	size_t exited;		/* its place among those that have, from 1 */
 	bool left;		/* its last event was a sched_switch, as &sched_scope.sleeps */
-	int lane;		/* without CPUs, the one that it was last given */
+	int cpu;		/* without CPUs, the one that it was last given */
 };
 
 static struct sched_task *find_task(struct sched_tasks *tasks, u32 tid)
@@ -43,14 +42,11 @@ static struct sched_task *findnew_task(struct sched_tasks *tasks, int pid, int t
 {
 	struct sched_task *task = find_task(tasks, tid), *leader;
 
-	if (!task) {
-		task = zalloc(sizeof(*task));
-		if (!task || hashmap__add(&tasks->by_tid, tid, task)) {
-			free(task);
-			return NULL;
-		}
-		task->tid = tid;
-	}
+	if (!task)
+		task = id_hashmap__add_copy(&tasks->by_tid, tid, &(struct sched_task){ .tid = tid },
+					    sizeof(*task));
+	if (!task)
+		return NULL;
 	if (task->info.pid != pid) {
 		leader = task->counted ? find_task(tasks, task->info.pid) : NULL;
 		if (leader)
@@ -143,14 +139,14 @@ static int deliver_tracepoint(struct sched_tasks *tasks, struct sched_event *e)
 }
 
 /* A number for the CPU of a task whose records have none: the lowest that is free. */
-static int find_lane(struct sched_tasks *tasks, struct sched_task *task)
+static int make_up_cpu(struct sched_tasks *tasks, struct sched_task *task)
 {
-	if (tasks->cpus[task->lane].tid != task->tid) {
-		task->lane = 0;
-		while (task->lane < SCHED_MAX_CPUS - 1 && tasks->cpus[task->lane].tid)
-			task->lane++;
+	if (tasks->cpus[task->cpu].tid != task->tid) {
+		task->cpu = 0;
+		while (task->cpu < SCHED_MAX_CPUS - 1 && tasks->cpus[task->cpu].tid)
+			task->cpu++;
 	}
-	return task->lane;
+	return task->cpu;
 }
 
 /* Without tracepoints, whoever writes a record is on the CPU. */
@@ -172,7 +168,7 @@ static int deliver_untraced(struct sched_tasks *tasks, struct sched_event *e, u3
 	task->left = tasks->src->scope.sleeps && e->kind == SCHED_EV_SWITCH_OUT;
 
 	if (tasks->src->scope.no_cpus)
-		e->ctx.cpu = find_lane(tasks, task);
+		e->ctx.cpu = make_up_cpu(tasks, task);
 	tasks->cpus[e->ctx.cpu].tid = e->kind == SCHED_EV_SWITCH_OUT ? 0 : tid;
 	e->ctx.tid = tid;
 	return identify(tasks, e, pid, tid) ?: sched_source__deliver(tasks->src, e);
@@ -337,10 +333,5 @@ void sched_tasks__init(struct sched_tasks *tasks, struct sched_source *src)
 
 void sched_tasks__exit(struct sched_tasks *tasks)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&tasks->by_tid), entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(&tasks->by_tid);
+	id_hashmap__free_values(&tasks->by_tid);
 }
