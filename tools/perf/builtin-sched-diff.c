@@ -5,6 +5,7 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/live-input.h"
+#include "util/sched/model/read.h"
 #include "util/sched/view/changes.h"
 #include "util/sched/view/output.h"
 #include "util/util.h"
@@ -17,8 +18,8 @@ static int read_side(struct sched_summary *sum, const char *path, const char *by
 	sum->sel = &sched_selection;
 	sum->opts.by = by;
 	sum->opts.no_ids = true;
-	sum->rec.src.path = path;
-	sum->rec.src.force = force;
+	sum->rec->src.path = path;
+	sum->rec->src.force = force;
 
 	err = sched_summary__read(sum);
 	if (err)
@@ -42,7 +43,8 @@ static int write_diff(const struct sched_diff *diff, const char *output, bool js
 
 int cmd_sched_diff(int argc, const char **argv, bool force)
 {
-	struct sched_summary before = {}, after = {};
+	struct sched_recording recs[2] = {};
+	struct sched_summary before = { .rec = &recs[0] }, after = { .rec = &recs[1] };
 	struct sched_diff diff = { .sums = { &before, &after } };
 	const char *first = "perf.data.old", *second = "perf.data";
 	const char *output = NULL, *by = NULL;
@@ -78,15 +80,17 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 	    !strcmp(output, "-"))
 		setup_pager();
 
-	err = sched_options__apply(&before.rec, force, output) ?:
+	err = sched_options__apply(before.rec, force, output) ?:
 	      sched_output__spare(output, first) ?: sched_output__spare(output, second) ?:
-	      read_side(&before, first, by, before.rec.src.force) ?:
-	      read_side(&after, second, by, before.rec.src.force) ?:
+	      read_side(&before, first, by, before.rec->src.force) ?:
+	      read_side(&after, second, by, before.rec->src.force) ?:
 	      sched_diff__compare(&diff) ?: write_diff(&diff, output, json);
 
 	sched_diff__exit(&diff);
 	sched_summary__exit(&after);
 	sched_summary__exit(&before);
+	sched_recording__exit(after.rec);
+	sched_recording__exit(before.rec);
 	sched_selection__exit(&sched_selection);
 	return err ? 1 : 0;
 }

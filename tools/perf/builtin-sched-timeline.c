@@ -7,54 +7,32 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/live-input.h"
-#include "util/sched/query/why.h"
+#include "util/sched/model/read.h"
 #include "util/sched/view/output.h"
 #include "util/sched/view/timeline.h"
 #include "util/util.h"
 #include "builtin-sched.h"
 
-static int add_segment(const struct sched_segment *segment, void *chain __maybe_unused, void *arg)
-{
-	struct sched_step step = { segment->thread, segment->start, segment->end };
-
-	return sched_timeline__add_step(arg, &step);
-}
-
 static int find_paths(struct sched_timeline *timeline, struct sched_why *why)
 {
-	struct sched_walk walk = { .segment = add_segment, .arg = timeline };
-	int err = sched_why__ask(why, &timeline->sum->rec, timeline->sum->sel);
+	int err = sched_why__ask(why, timeline->sum->sel);
 
-	if (err == -ESRCH)
-		pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
-	for (size_t i = 0; !err && i < why->nr_subjects; i++)
-		err = sched_why__walk(why, &why->subjects[i], &walk, NULL);
-	sched_walk__exit(&walk);
-	return err;
-}
-
-/* @why is NULL if no path is to be drawn. */
-static int read_timeline(struct sched_timeline *timeline, struct sched_summary *sum,
-			 struct sched_why *why)
-{
-	int err = sched_timeline__init(timeline, sum);
-
-	if (why) {
-		sum->raw = sched_store__add;
-		sum->raw_arg = &why->store;
+	if (!err && !why->nr_subjects) {
+		pr_err("Nothing stands out. Choose a thread with --tid, --pid or --comms.\n");
+		err = -ESRCH;
 	}
-	err = err ?: sched_summary__load(sum);
-	if (!err && why)
-		err = find_paths(timeline, why);
-	return err ?: sched_summary__conclude(sum);
+	err = err ?: sched_timeline__add_paths(timeline, why);
+	sched_why__exit(why);
+	return err;
 }
 
 int cmd_sched_timeline(int argc, const char **argv, bool force)
 {
-	struct sched_summary summary = { .sel = &sched_selection }, *sum = &summary;
+	struct sched_recording rec = { .keep = true };
+	struct sched_summary summary = { .sel = &sched_selection, .rec = &rec }, *sum = &summary;
 	const char *output = NULL, *format = NULL, *max_rows = NULL;
-	struct sched_timeline timeline = {};
-	struct sched_why why = {};
+	struct sched_timeline timeline = { .sum = sum };
+	struct sched_why why = { .rec = &rec };
 	unsigned long rows = 0;
 	bool paths = false;
 	const struct option options[] = {
@@ -105,9 +83,10 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		output = json ? "timeline.json" : "timeline.svg";
 
 	live_input__setup(input_name);
-	err = sched_options__apply(&sum->rec, force, output) ?:
-	      read_timeline(&timeline, sum, paths ? &why : NULL) ?:
-	      sched_output__open(&out, output);
+	err = sched_options__apply(&rec, force, output);
+	if (!err && paths)
+		err = sched_recording__read(&rec) ?: find_paths(&timeline, &why);
+	err = err ?: sched_timeline__add_up(&timeline) ?: sched_output__open(&out, output);
 	if (!err) {
 		err = json ? sched_timeline__json(&timeline, out.file) :
 			     sched_timeline__svg(&timeline, out.file, rows);
@@ -117,9 +96,9 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		pr_info("Wrote %s. Open it in %s.\n", output,
 			json ? "Perfetto or chrome://tracing" : "a web browser");
 
-	sched_why__exit(&why);
 	sched_timeline__exit(&timeline);
 	sched_summary__exit(sum);
+	sched_recording__exit(&rec);
 	sched_selection__exit(&sched_selection);
 	return err ? 1 : 0;
 }

@@ -4,7 +4,7 @@
  *
  * A child runs 'perf sched record --waits' into a pipe, which is read like any
  * other recording. Left alone, it would write only when a buffer is half full,
- * so a timer prods it through its control pipe.
+ * so a timer pings it through its control pipe.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -27,12 +27,13 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/sched/model/read.h"
 #include "util/sched/view/waits.h"
 #include "util/term.h"
 #include "util/util.h"
 #include "builtin-sched.h"
 
-#define PROD_USEC	(100 * USEC_PER_MSEC)
+#define PING_USEC	(100 * USEC_PER_MSEC)
 #define MIN_DELAY	0.1
 #define MAX_DELAY	86400
 
@@ -40,7 +41,7 @@
 
 struct sched_top {
 	struct sched_summary sum;
-	int (*add)(const struct sched_interval *interval, void *arg);
+	struct sched_listener listener;		/* in front of the summary's */
 	const char *pages;
 	unsigned int iterations;
 	unsigned int nr_shown;
@@ -88,7 +89,7 @@ static void suspend(int sig __maybe_unused)
 	errno = saved;
 }
 
-static void prod(int sig)
+static void ping(int sig)
 {
 	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
 	int saved = errno;
@@ -159,19 +160,26 @@ static int start_recorder(const struct sched_top *top)
 	return recorder < 0 ? -1 : data[0];
 }
 
-static struct sched_top *top_of(void *sum)
+static struct sched_top *top_of(struct sched_listener *listener)
 {
-	return container_of(sum, struct sched_top, sum);
+	return container_of(listener, struct sched_top, listener);
 }
 
-static int add_interval(const struct sched_interval *iv, void *arg)
+static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
-	struct sched_top *top = top_of(arg);
-	pid_t pid = top->sum.rec.src.pid_ns ? iv->thread->ns_pid : iv->thread->pid;
+	struct sched_top *top = top_of(listener);
+	pid_t pid = top->sum.rec->src.pid_ns ? iv->thread->ns_pid : iv->thread->pid;
 
 	if ((pid == top->self || pid == recorder) && !top->sum.opts.all)
 		return 0;
-	return top->add(iv, arg);
+	return sched_listeners__tell(&top->sum.listener, iv);
+}
+
+static bool thread_gone(struct sched_listener *listener, struct sched_thread *t)
+{
+	struct sched_listener *sum = &top_of(listener)->sum.listener;
+
+	return sum->gone(sum, t);
 }
 
 static int screen_lines(const struct sched_top *top)
@@ -188,7 +196,7 @@ static int screen_lines(const struct sched_top *top)
 static void print_block(struct sched_top *top, bool empty)
 {
 	const struct sched_summary *sum = &top->sum;
-	u64 lost = sum->rec.src.lost - top->lost;
+	u64 lost = sum->rec->src.lost - top->lost;
 
 	if (top->screen)
 		fputs(CLEAR_SCREEN, stdout);
@@ -226,9 +234,9 @@ static void take_key(struct sched_summary *sum)
 		sum->by = found - keys;
 }
 
-static int tick(u64 start, u64 end, void *arg)
+static int tick(struct sched_listener *listener, u64 start, u64 end)
 {
-	struct sched_top *top = top_of(arg);
+	struct sched_top *top = top_of(listener);
 	int err = stopping ? 0 : sched_summary__finish(&top->sum, start, end);
 
 	if (!stopping && (!err || err == -ENODATA)) {
@@ -275,19 +283,19 @@ static int watch(struct sched_top *top)
 	catch(SIGINT, stop);
 	catch(SIGQUIT, stop);
 	catch(SIGTERM, stop);
-	catch(SIGALRM, prod);
+	catch(SIGALRM, ping);
 
 	keyboard = top->screen && tcgetpgrp(STDIN_FILENO) == getpgrp();
 	if (keyboard) {
 		set_term_quiet_input(&terminal);
 		catch(SIGTSTP, suspend);
 	}
-	set_timer(PROD_USEC);
+	set_timer(PING_USEC);
 
 	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
-	top->sum.rec.src.path = path;
+	top->sum.rec->src.path = path;
 	if (has_data(fd))
-		err = sched_recording__read(&top->sum.rec);
+		err = sched_recording__read(top->sum.rec);
 
 	set_timer(0);
 	asked = stopping;
@@ -319,8 +327,14 @@ static int parse_delay(const char *text, u64 *ns)
 
 int cmd_sched_top(int argc, const char **argv)
 {
+	struct sched_recording rec = {};
 	struct sched_top top = {
-		.sum	= { .sel = &sched_selection, .opts = { .table = true, .findings = true } },
+		.sum	= {
+			.sel	= &sched_selection,
+			.opts	= { .table = true, .findings = true },
+			.rec	= &rec,
+		},
+		.listener = { .interval = add_interval, .gone = thread_gone, .tick = tick },
 		.pages	= "1024",
 		.self	= getpid(),
 		.screen	= isatty(STDOUT_FILENO),
@@ -347,20 +361,19 @@ int cmd_sched_top(int argc, const char **argv)
 	if (parse_options(argc, argv, options, usage, 0))
 		usage_with_options(usage, options);
 
-	err = parse_delay(delay ?: "1", &sum->rec.period) ?:
-	      sched_options__apply(&sum->rec, false, "-") ?: sched_summary__begin(sum);
+	err = parse_delay(delay ?: "1", &sum->rec->period) ?:
+	      sched_options__apply(sum->rec, false, "-") ?: sched_summary__begin(sum);
 	if (!err && !perf_event_paranoid_check(-1)) {
 		pr_err("'perf sched top' needs the scheduler's tracepoints. Run it as root.\n");
 		err = -EACCES;
 	}
 	if (!err) {
-		top.add = sum->rec.interval;
-		sum->rec.interval = add_interval;
-		sum->rec.tick = tick;
+		sched_listeners__add(&rec.listeners, &top.listener);
 		err = watch(&top);
 	}
 
 	sched_summary__exit(sum);
+	sched_recording__exit(&rec);
 	sched_selection__exit(&sched_selection);
 	return err ? 1 : 0;
 }

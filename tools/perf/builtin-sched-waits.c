@@ -5,7 +5,7 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/live-input.h"
-#include "util/sched/query/stack-filter.h"
+#include "util/sched/model/read.h"
 #include "util/sched/view/output.h"
 #include "util/sched/view/waits-folded.h"
 #include "util/sched/view/waits-locks.h"
@@ -15,7 +15,8 @@
 
 int cmd_sched_waits(int argc, const char **argv, bool force)
 {
-	struct sched_summary summary = { .sel = &sched_selection }, *sum = &summary;
+	struct sched_recording rec = {};
+	struct sched_summary summary = { .sel = &sched_selection, .rec = &rec }, *sum = &summary;
 	struct sched_folded stacks = {};
 	bool json = false, folded = false, wakers = false, by_lock = false;
 	const char *output = NULL;
@@ -68,22 +69,19 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	sum->opts.locks = by_lock;
 	if (by_lock) {
 		sched_summary__want_stacks(sum, /*wakers=*/true);
-		sum->rec.src.futex_names = true;
+		sum->rec->src.futex_names = true;
 	}
 	if (!live_input__setup(input_name) && !folded && !json && !strcmp(output, "-"))
 		setup_pager();
 
-	err = sched_options__apply(&sum->rec, force, output) ?: sched_summary__read(sum);
+	err = sched_options__apply(sum->rec, force, output) ?: sched_summary__read(sum);
 	if (!err)
 		err = sched_output__open(&out, output);
 	if (!err) {
 		if (folded) {
 			err = sched_folded__write(&stacks, sum, out.file);
 		} else if (json) {
-			sched_waits__begin_json(sum, out.file);
-			if (by_lock)
-				sched_locks__json(&sum->locks, out.file);
-			sched_waits__end_json(out.file);
+			sched_waits__json(sum, out.file);
 		} else if (by_lock) {
 			sched_waits__heading(sum, out.file);
 			sched_locks__table(&sum->locks, sum->opts.all, out.file);
@@ -95,6 +93,7 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 
 	sched_folded__exit(&stacks);
 	sched_summary__exit(sum);
+	sched_recording__exit(&rec);
 	sched_selection__exit(&sched_selection);
 	return err ? 1 : 0;
 }

@@ -148,8 +148,8 @@ static int add_interval(struct sched_store *store, struct sched_thread *thread, 
 	};
 
 	if (waker)
-		iv.waker = (struct sched_who){ .thread = waker, .comm = "", .tid = waker->tid };
-	return sched_store__add(&iv, store);
+		iv.waker = (struct sched_who){ .comm = "", .tid = 1, .serial = waker->serial };
+	return sched_store__add(store, &iv);
 }
 
 static int fill_store(struct script *s, struct sched_store *store)
@@ -216,19 +216,19 @@ static void naive_critical(const struct script *s, int id, int start, int end, s
 	}
 }
 
-static int note_segment(const struct sched_segment *segment, void *chain __maybe_unused, void *arg)
+static int note_interval(const struct sched_interval *iv, void *chain __maybe_unused, void *arg)
 {
 	struct script *s = arg;
 
-	if (segment->start != s->reached || segment->end <= segment->start || segment->end > LAST)
+	if (iv->start != s->reached || iv->end <= iv->start || iv->end > LAST)
 		return -1;
 
-	while (s->reached < segment->end) {
+	while (s->reached < iv->end) {
 		s->path[s->reached++] = (struct moment){
-			.thread	= segment->thread->serial,
-			.state	= segment->traits->state,
-			.cause	= segment->traits->cause,
-			.lost	= segment->traits->doubt == SCHED_DOUBT_LOST,
+			.thread	= iv->thread->serial,
+			.state	= iv->state,
+			.cause	= iv->cause,
+			.lost	= iv->doubt == SCHED_DOUBT_LOST,
 		};
 	}
 	return 0;
@@ -279,7 +279,7 @@ static int check_scripts(bool lies)
 
 	for (unsigned int seed = 1; seed <= 300 && ret >= 0; seed++) {
 		struct sched_store store = {};
-		struct sched_walk walk = { .store = &store, .segment = note_segment, .arg = &s };
+		struct sched_walk walk = { .store = &store, .interval = note_interval, .arg = &s };
 
 		write_script(&s, seed, lies);
 		ret = fill_store(&s, &store);
@@ -308,10 +308,10 @@ static int test__contradictions(struct test_suite *test __maybe_unused, int subt
 	return check_scripts(/*lies=*/true);
 }
 
-static int count_running(const struct sched_segment *segment, void *chain __maybe_unused, void *arg)
+static int count_running(const struct sched_interval *iv, void *chain __maybe_unused, void *arg)
 {
-	if (segment->traits->state == SCHED_RUNNING)
-		*(u64 *)arg += segment->end - segment->start;
+	if (iv->state == SCHED_RUNNING)
+		*(u64 *)arg += iv->end - iv->start;
 	return 0;
 }
 
@@ -323,7 +323,7 @@ static int check_relay(size_t nr, u64 passes)
 	struct sched_thread *threads = calloc(nr, sizeof(*threads));
 	struct sched_store store = {};
 	u64 ns = 0;
-	struct sched_walk walk = { .store = &store, .segment = count_running, .arg = &ns };
+	struct sched_walk walk = { .store = &store, .interval = count_running, .arg = &ns };
 	int err = !threads;
 
 	for (u64 i = 0; i < passes && !err; i++) {

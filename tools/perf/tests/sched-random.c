@@ -10,8 +10,8 @@
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/sched/model/holders.h"
-#include "util/sched/model/recording.h"
+#include "util/sched/model/blame.h"
+#include "util/sched/model/read.h"
 #include "tests.h"
 
 #define NR_SIM_CPUS	3
@@ -53,13 +53,15 @@ struct world {
 	bool quotas;
 	bool live;				/* with periods, and the dead are freed */
 	struct sched_recording rec;
+	struct sched_listener listener;
+	int cpu;				/* whose turns are being checked */
 	struct sched_event events[NR_STEPS];
 	bool dropped[NR_STEPS];
 	struct moment truth[NR_STEPS];		/* after each step */
 	u64 end[MAX_THREADS];			/* of the latest interval */
 	u64 ns[SCHED_NR_STATES];
 	u64 delay_ns[SCHED_NR_DELAYS];
-	u64 slice_ns, crowd_ns;
+	u64 turn_ns, crowd_ns;
 	int nr_deaths, nr_gone;
 };
 
@@ -230,7 +232,7 @@ static void do_damage(struct world *w)
 	}
 }
 
-static bool matches(const struct sched_who *who, const struct moment *m, int tid)
+static bool matches(const struct sched_culprit *who, const struct moment *m, int tid)
 {
 	return (who->tid < 0 || who->tid == tid) &&
 	       (!who->comm || who->comm[0] == m->name[tid - FIRST_TID]) &&
@@ -243,7 +245,7 @@ static int check_blame(struct world *w, const struct sched_interval *iv)
 	int i = iv->thread->tid - FIRST_TID;
 	struct sched_blame blame;
 
-	sched_recording__blame(&w->rec, iv, &blame);
+	sched_store__blame(&w->rec.store, iv, &blame, NULL, NULL);
 
 	for (u64 time = iv->start; time < iv->end; time += STEP) {
 		const struct moment *m = moment_at(w, time);
@@ -252,8 +254,8 @@ static int check_blame(struct world *w, const struct sched_interval *iv)
 				       holder ? SCHED_DELAY_CPU : SCHED_DELAY_IDLE_CPU;
 
 		delay_ns[why] += STEP;
-		for (int n = 0; why == SCHED_DELAY_CPU && n < blame.nr_shares; n++)
-			share_ns[n] += STEP * matches(&blame.shares[n].who, m, holder);
+		for (int n = 0; why == SCHED_DELAY_CPU && n < blame.shares.nr; n++)
+			share_ns[n] += STEP * matches(&blame.shares.list[n], m, holder);
 	}
 
 	for (int why = 0; why < SCHED_NR_DELAYS; why++) {
@@ -265,11 +267,11 @@ static int check_blame(struct world *w, const struct sched_interval *iv)
 							       blame.quota == iv->cgroup));
 
 	/* If none has too much, and together they have all, then each has its own. */
-	for (int n = 0; n < blame.nr_shares; n++) {
-		TEST_ASSERT_VAL("an innocent is blamed", blame.shares[n].ns <= share_ns[n]);
-		shared += blame.shares[n].ns;
-		if (blame.shares[n].who.tid < 0)
-			w->crowd_ns += blame.shares[n].ns;
+	for (int n = 0; n < blame.shares.nr; n++) {
+		TEST_ASSERT_VAL("an innocent is blamed", blame.shares.list[n].ns <= share_ns[n]);
+		shared += blame.shares.list[n].ns;
+		if (blame.shares.list[n].tid < 0)
+			w->crowd_ns += blame.shares.list[n].ns;
 	}
 	TEST_ASSERT_VAL("too much blame", shared <= delay_ns[SCHED_DELAY_CPU]);
 	if (w->nr_threads == FEW_THREADS && !w->crowd_ns)
@@ -277,11 +279,11 @@ static int check_blame(struct world *w, const struct sched_interval *iv)
 	return 0;
 }
 
-static int check_interval(const struct sched_interval *iv, void *arg)
+static int check_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
+	struct world *w = container_of(listener, struct world, listener);
 	int i = iv->thread->tid - FIRST_TID;
 	struct sched_interval part = *iv;
-	struct world *w = arg;
 
 	TEST_ASSERT_VAL("empty interval", iv->end > iv->start);
 	if (iv->thread->priv)
@@ -308,27 +310,25 @@ static int check_interval(const struct sched_interval *iv, void *arg)
 	return check_blame(w, iv) ?: check_blame(w, &part);
 }
 
-static int check_slice(int cpu, const struct sched_slice *slice, void *arg)
+static int check_turn(u64 start, const struct sched_culprit *who, void *arg)
 {
 	struct world *w = arg;
 
-	w->slice_ns += slice->end - slice->start;
-	for (u64 time = slice->start; w->damage <= LOSSES && time < slice->end; time += STEP)
-		TEST_ASSERT_EQUAL("holder", slice->who.tid, moment_at(w, time)->current[cpu]);
+	w->turn_ns += who->ns;
+	for (u64 time = start; w->damage <= LOSSES && time < start + who->ns; time += STEP)
+		TEST_ASSERT_EQUAL("holder", who->tid, moment_at(w, time)->current[w->cpu]);
 	return 0;
 }
 
-static bool count_gone(struct sched_thread *t __maybe_unused, void *arg)
+static bool count_gone(struct sched_listener *listener, struct sched_thread *t __maybe_unused)
 {
-	struct world *w = arg;
-
-	w->nr_gone++;
+	container_of(listener, struct world, listener)->nr_gone++;
 	return true;
 }
 
-static int check_tick(u64 start, u64 end, void *arg)
+static int check_tick(struct sched_listener *listener, u64 start, u64 end)
 {
-	struct world *w = arg;
+	struct world *w = container_of(listener, struct world, listener);
 
 	TEST_ASSERT_VAL("wrong period", end - start == w->rec.period);
 	for (int i = 0; w->damage == INTACT && i < w->nr_threads; i++) {
@@ -369,13 +369,12 @@ static int run_world(struct world *w)
 			.wakeups = true, .wakers = true, .migrations = true,
 			.quotas = true, .quota_cgroups = true, .cgroups = true,
 		},
-		.interval	= check_interval,
-		.slice		= check_slice,
-		.gone		= w->live ? count_gone : NULL,
-		.tick		= w->live ? check_tick : NULL,
-		.period		= 250 * STEP,
-		.arg		= w,
+		.listeners	= &w->listener,
+		.period		= w->live ? 250 * STEP : 0,
 	};
+	w->listener.interval = check_interval;
+	w->listener.gone = w->live ? count_gone : NULL;
+	w->listener.tick = check_tick;
 	simulate(w);
 	do_damage(w);
 	introduce(w);
@@ -389,20 +388,27 @@ static int run_world(struct world *w)
 			alive += STEP * (w->truth[step - 1].state[i] != DEAD);
 	}
 	err = sched_recording__finish(&w->rec);
+	for (w->cpu = 0; !err && w->cpu < NR_SIM_CPUS; w->cpu++)
+		err = sched_holders__each(&w->rec.store.cpus[w->cpu].holders, 0, UINT64_MAX,
+					  check_turn, w);
 	sched_recording__exit(&w->rec);
 	if (err || w->damage == CHAOS)
 		return err ? TEST_FAIL : TEST_OK;
 
 	for (int state = SCHED_RUNNING; state < SCHED_NR_STATES; state++)
 		told += w->ns[state];
-	/* Calling everything unknown would pass all of the above. */
-	TEST_ASSERT_VAL("too much is unknown", told >= alive / 2);
+	/*
+	 * Calling everything unknown would pass all of the above. These CPUs often idle beside
+	 * a queued thread, which after a loss cannot be told from a wakeup that is missing.
+	 */
+	TEST_ASSERT_VAL("too much is unknown",
+			told >= alive * (w->damage == LOSSES ? 40 : 90) / 100);
 	if (w->damage != INTACT)
 		return TEST_OK;
 
 	TEST_ASSERT_VAL("the states do not add up", told + w->ns[SCHED_UNKNOWN] == alive);
-	TEST_ASSERT_VAL("the slices do not add up",
-			w->slice_ns == NR_SIM_CPUS * (time_of(NR_STEPS - 1) - time_of(0)));
+	TEST_ASSERT_VAL("the turns do not add up",
+			w->turn_ns == NR_SIM_CPUS * (time_of(NR_STEPS - 1) - time_of(0)));
 	for (int why = 0; why < SCHED_NR_DELAYS; why++)
 		TEST_ASSERT_VAL("a reason never came up", w->delay_ns[why]);
 	TEST_ASSERT_VAL("no crowd", w->crowd_ns || w->nr_threads == FEW_THREADS);
@@ -452,27 +458,27 @@ static int test__chaos(struct test_suite *test __maybe_unused, int subtest __may
 	return run_worlds(CHAOS, FEW_THREADS);
 }
 
-#define NR_SLICES	100000
+#define NR_TURNS	100000
 #define HOG		1
 
-/* A thousand threads take turns, and a hog has every fourth slice. Slice n is at time n. */
+/* A thousand threads take turns, and a hog has every fourth. Turn n is at time n. */
 static int check_crowd(struct sched_holders *holders, u64 from, u64 to, bool recent)
 {
 	u64 hog = 0, all = 0, true_hog = (to + 3) / 4 - (from + 3) / 4;
-	struct sched_usage usage;
+	struct sched_shares shares;
 
-	sched_usage__init(&usage);
-	sched_holders__count(holders, from, to, &usage);
-	for (int n = 0; n < usage.nr; n++) {
-		all += usage.shares[n].ns;
-		if (usage.shares[n].who.tid == HOG)
-			hog += usage.shares[n].ns;
+	sched_shares__init(&shares);
+	sched_holders__count(holders, from, to, &shares);
+	for (int n = 0; n < shares.nr; n++) {
+		all += shares.list[n].ns;
+		if (shares.list[n].tid == HOG)
+			hog += shares.list[n].ns;
 	}
 
 	TEST_ASSERT_VAL("too much blame", all <= to - from && hog <= true_hog);
 	if (recent)
 		TEST_ASSERT_VAL("time is missing", all == to - from);
-	if (to == holders->nr_slices)
+	if (to == holders->nr)
 		TEST_ASSERT_VAL("the hog is hidden", hog + 2 >= true_hog * 9 / 10);
 	return 0;
 }
@@ -483,15 +489,13 @@ static int test__crowd(struct test_suite *test __maybe_unused, int subtest __may
 	unsigned int seed = 1;
 	int err = 0;
 
-	for (u64 now = 1; now <= NR_SLICES && !err; now++) {
-		struct sched_slice slice = {
-			.start	= now - 1,
-			.end	= now,
-			.who	= { .comm = "worker", .tid = now % 4 == 1 ? HOG : 2 + now % 1000 },
+	for (u64 now = 1; now <= NR_TURNS && !err; now++) {
+		struct sched_culprit who = {
+			.comm = "worker", .ns = 1, .tid = now % 4 == 1 ? HOG : 2 + now % 1000
 		};
 		u64 from = now - 1 - pick(&seed, now % 2 ? now : min_t(u64, now, 2000));
 
-		err = sched_holders__add(&holders, &slice);
+		err = sched_holders__add(&holders, now - 1, &who);
 		if (!err && !(now % 7))
 			err = check_crowd(&holders, from, now, now - from < 4000) ?:
 			      check_crowd(&holders, from, from + pick(&seed, now - from),

@@ -6,7 +6,8 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/debug.h"
-#include "util/sched/model/recording.h"
+#include "util/sched/model/blame.h"
+#include "util/sched/model/read.h"
 #include "tests.h"
 
 /*
@@ -263,6 +264,7 @@ static const struct script blame_scripts[] = {
 
 struct transcript {
 	struct sched_recording rec;
+	struct sched_listener listener;
 	bool blame;
 	const struct sched_thread *thread;
 	char text[512];
@@ -273,25 +275,25 @@ static void transcribe_blame(struct transcript *tr, const struct sched_interval 
 {
 	struct sched_blame blame;
 
-	sched_recording__blame(&tr->rec, iv, &blame);
+	sched_store__blame(&tr->rec.store, iv, &blame, NULL, NULL);
 	for (int why = 0; why < SCHED_NR_DELAYS; why++) {
 		if (blame.ns[why])
 			tr->len += scnprintf(tr->text + tr->len, sizeof(tr->text) - tr->len,
 					     " %s=%d", sched_delay__name(why),
 					     (int)(blame.ns[why] / NSEC_PER_MSEC));
 	}
-	for (int i = 0; i < blame.nr_shares; i++)
+	for (int i = 0; i < blame.shares.nr; i++)
 		tr->len += scnprintf(tr->text + tr->len, sizeof(tr->text) - tr->len, " %d=%d",
-				     blame.shares[i].who.tid,
-				     (int)(blame.shares[i].ns / NSEC_PER_MSEC));
+				     blame.shares.list[i].tid,
+				     (int)(blame.shares.list[i].ns / NSEC_PER_MSEC));
 }
 
-static int transcribe(const struct sched_interval *iv, void *arg)
+static int transcribe(struct sched_listener *listener, const struct sched_interval *iv)
 {
 	const char *what = iv->state == SCHED_BLOCKED ? sched_cause__name(iv->cause) :
 			   iv->state == SCHED_UNKNOWN ? sched_doubt__name(iv->doubt) :
 			   sched_state__name(iv->state);
-	struct transcript *tr = arg;
+	struct transcript *tr = container_of(listener, struct transcript, listener);
 
 	if (iv->thread->tid != 10 || (tr->blame && iv->state != SCHED_RUNNABLE))
 		return 0;
@@ -311,10 +313,11 @@ static int transcribe(const struct sched_interval *iv, void *arg)
 static bool run_script(const struct script *script, bool blame)
 {
 	const char *pos = script->events;
-	struct transcript tr = { .rec = { .interval = transcribe, .arg = &tr }, .blame = blame };
+	struct transcript tr = { .listener.interval = transcribe, .blame = blame };
 	struct event e;
 	int len, err;
 
+	tr.rec.listeners = &tr.listener;
 	tr.rec.src.scope = script->scope;
 	tr.rec.src.scope.wakers = true;
 	while (sscanf(pos, "%" SCNu64 " %d %d %c %d%n", &e.time, &e.cpu, &e.current, &e.op,
@@ -332,14 +335,18 @@ static bool run_script(const struct script *script, bool blame)
 	return false;
 }
 
-static int check_period(const struct sched_interval *iv, void *arg)
+static u64 period_start;
+
+static int check_period(struct sched_listener *listener __maybe_unused,
+			const struct sched_interval *iv)
 {
-	return iv->start < *(u64 *)arg ? -ERANGE : 0;
+	return iv->start < period_start ? -ERANGE : 0;
 }
 
-static int next_period(u64 start __maybe_unused, u64 end, void *arg)
+static int next_period(struct sched_listener *listener __maybe_unused, u64 start __maybe_unused,
+		       u64 end)
 {
-	*(u64 *)arg = end;
+	period_start = end;
 	return 0;
 }
 
@@ -350,20 +357,19 @@ static bool run_periods(void)
 		{ 1, 0, 5, '.', 0 }, { 2, 0, 5, 'r', 9 }, { 25, 0, 5, 'w', 10 },
 		{ 26, 1, 11, 'S', 9 },
 	};
-	u64 start = 0;
-	struct sched_recording rec = {
-		.interval = check_period, .tick = next_period, .arg = &start, .period = 10,
-	};
+	struct sched_listener listener = { .interval = check_period, .tick = next_period };
+	struct sched_recording rec = { .listeners = &listener, .period = 10 };
 	int err;
 
+	period_start = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		feed(&rec, &events[i]);
 	err = sched_recording__finish(&rec);
 	sched_recording__exit(&rec);
 
-	if (err || start != 21)
-		pr_debug("periods: error %d, the last began at %" PRIu64 "\n", err, start);
-	return !err && start == 21;
+	if (err || period_start != 21)
+		pr_debug("periods: error %d, the last began at %" PRIu64 "\n", err, period_start);
+	return !err && period_start == 21;
 }
 
 static int test__sched_states(struct test_suite *test __maybe_unused, int subtest __maybe_unused)

@@ -24,7 +24,7 @@ static const struct verdict_case {
 	{
 		"the first to take the CPU is not the one that held it",
 		{ WHO(a, root, 1, 1), WHO(b, root, 99, 2) },
-		{ WHO(b, root, 99, 2), 1, true },
+		{ .who = WHO(b, root, 99, 2), .nr_threads = 1, .clear = true },
 	}, {
 		"the only holder of a CPU that was mostly idle",
 		{ WHO(a, root, 4, 1) },
@@ -32,18 +32,18 @@ static const struct verdict_case {
 	}, {
 		"three of a name",
 		{ WHO(a, batch, 30, 1), WHO(a, batch, 31, 2), WHO(a, batch, 29, 3) },
-		{ WHO(a, batch, 90, SCHED_CROWD), 3, true },
+		{ .who = WHO(a, batch, 90, SCHED_CROWD), .nr_threads = 3, .clear = true },
 	}, {
 		"one that dwarfs its namesake",
 		{ WHO(a, batch, 80, 1), WHO(a, batch, 10, 2) },
-		{ WHO(a, batch, 80, 1), 1, true },
+		{ .who = WHO(a, batch, 80, 1), .nr_threads = 1, .clear = true },
 	}, {
 		"three of a cgroup",
 		{
 			WHO(a, batch, 30, 1), WHO(b, batch, 30, 2), WHO(c, batch, 25, 3),
 			WHO(d, root, 9, 4),
 		},
-		{ WHO(NULL, batch, 85, SCHED_CROWD), 3, true },
+		{ .who = WHO(NULL, batch, 85, SCHED_CROWD), .nr_threads = 3, .clear = true },
 	}, {
 		"three with nothing in common",
 		{ WHO(a, root, 34, 1), WHO(b, root, 33, 2), WHO(c, root, 33, 3) },
@@ -51,7 +51,7 @@ static const struct verdict_case {
 	}, {
 		"one that is far ahead of the rest",
 		{ WHO(a, root, 40, 1), WHO(b, root, 15, 2), WHO(c, root, 15, 3) },
-		{ WHO(a, root, 40, 1), 1, true },
+		{ .who = WHO(a, root, 40, 1), .nr_threads = 1, .clear = true },
 	},
 };
 
@@ -117,14 +117,14 @@ static int test__longest(struct test_suite *test __maybe_unused, int subtest __m
 
 	for (int i = 1; i < 1009; i++) {
 		iv.end = i * 577 % 1009;
-		err |= sched_longest__add(&parts[i % 2], 50, &iv, NULL);
+		err |= sched_longest__add(&parts[i % 2], 50, &iv, &(struct sched_blame){});
 	}
 	for (int i = 0; i < 2; i++) {
 		err |= sched_longest__merge(&all, 50, &parts[i]);
 		sched_longest__exit(&parts[i]);
 	}
 	sched_longest__sort(&all);
-	while (right < all.nr && all.waits[right].ns == 1008 - right)
+	while (right < all.nr && all.waits[right].iv.end == 1008 - right)
 		right++;
 	sched_longest__exit(&all);
 

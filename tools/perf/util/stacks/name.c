@@ -5,39 +5,12 @@
 #include <linux/ctype.h>
 #include <linux/types.h>
 #include "util/strbuf.h"
+#include "util/utf8.h"
 #include "name.h"
 
 bool stack_name__valid_separator(const char *sep)
 {
 	return *sep && !strpbrk(sep, "._\n");
-}
-
-/* The length of the printable UTF-8 character at @s, or 0. */
-static int printable_len(const u8 *s)
-{
-	static const u32 lowest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
-	int len;
-	u32 c;
-
-	if (*s < 0x80)
-		return *s >= ' ' && *s != 0x7f;
-	if (*s < 0xc0 || *s >= 0xf8)
-		return 0;
-
-	len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
-	c = *s & (0x7f >> len);
-	for (int i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		c = c << 6 | (s[i] & 0x3f);
-	}
-
-	if (c < lowest[len] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
-		return 0;
-	/* The first two end a line in JavaScript, and XML forbids the others. */
-	if (c == 0x2028 || c == 0x2029 || c == 0xfffe || c == 0xffff)
-		return 0;
-	return len;
 }
 
 /* Readers take "worker 1 20" for "worker" with two counts, to be compared. */
@@ -68,7 +41,7 @@ int stack_name__escape(struct strbuf *out, const char *name, const char *sep, bo
 	buf = out->buf;
 
 	while (*name) {
-		int n = printable_len((const u8 *)name);
+		int n = utf8__printable_len(name);
 
 		if (*name == *sep && !strncmp(name, sep, sep_len)) {
 			buf[len++] = '.';

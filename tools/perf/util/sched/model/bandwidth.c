@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Take the events of CPU quotas, and say what a quota or a class's limit did to a wait. */
 #include <errno.h>
-#include "model.h"
+#include "bandwidth.h"
 
 /* A CPU's past throttles are trimmed whenever this many more have come. */
 #define TRIM_EVERY	4096
@@ -22,7 +22,7 @@ struct sched_cgroup *sched_bandwidth__cgroup(struct sched_model *m, u64 id)
 static struct sched_throttles *throttles_of(struct sched_model *m, int cpu)
 {
 	m->throttled = true;
-	m->nr_cpus = max(m->nr_cpus, cpu + 1);
+	sched_model__use_cpu(m, cpu);
 	return &m->cpus[cpu].throttles;
 }
 
@@ -31,8 +31,10 @@ static bool is_named(const struct sched_model *m, const struct sched_cgroup *cgr
 	return m->cov->scope.quota_cgroups && cgroup->path;
 }
 
-void sched_bandwidth__throttle(struct sched_model *m, const struct sched_quota *quota)
+void sched_bandwidth__throttle(struct sched_model *m, struct sched_task *curr __maybe_unused,
+			       const struct sched_event *e)
 {
+	const struct sched_quota *quota = &e->quota;
 	const struct sched_cgroup *cgroup = sched_bandwidth__cgroup(m, quota->cgroup);
 
 	/* In a gap, its end may be lost. If it is not, that end will tell of it. */
@@ -47,16 +49,18 @@ static u64 start_of_oldest_wait(const struct sched_model *m)
 	u64 start = m->now;
 
 	sched_recording__for_each_thread(m->rec, t) {
-		const struct sched_life *life = sched_life__of(t);
+		const struct sched_task *task = sched_task__of(t);
 
-		if (!t->dead && (life->open.state == SCHED_RUNNABLE || (life->fresh && life->ready)))
-			start = min(start, life->open.start);
+		if (!t->dead && (task->open.state == SCHED_RUNNABLE || (task->fresh && task->ready)))
+			start = min(start, task->open.start);
 	}
 	return start;
 }
 
-void sched_bandwidth__unthrottle(struct sched_model *m, const struct sched_quota *quota)
+void sched_bandwidth__unthrottle(struct sched_model *m, struct sched_task *curr __maybe_unused,
+				 const struct sched_event *e)
 {
+	const struct sched_quota *quota = &e->quota;
 	const struct sched_cgroup *cgroup = sched_bandwidth__cgroup(m, quota->cgroup);
 	struct sched_throttles *all = throttles_of(m, quota->cpu);
 	const struct sched_coverage *cov = m->cov;
@@ -71,54 +75,57 @@ void sched_bandwidth__unthrottle(struct sched_model *m, const struct sched_quota
 /* Events are missing from @time on. Any CPU may have written those of any other. */
 void sched_bandwidth__forget(struct sched_model *m, u64 time)
 {
-	for (int cpu = 0; m->throttled && cpu < m->nr_cpus; cpu++) {
+	for (int cpu = 0; m->throttled && cpu < m->rec->store.nr_cpus; cpu++) {
 		if (sched_throttles__end_all(&m->cpus[cpu].throttles, time))
 			m->err = -ENOMEM;
 	}
 }
 
-static bool is_exempt(const struct sched_life *life)
+static bool is_exempt(const struct sched_task *task)
 {
-	return life->t.kthread || (life->t.cgroup && sched_cgroup__is_root(life->t.cgroup));
+	return task->t.kthread || (task->t.cgroup && sched_cgroup__is_root(task->t.cgroup));
 }
 
 /*
- * @life leaves @cpu while runnable. If a throttle has just come, it is under
+ * @task leaves @cpu while runnable. If a throttle has just come, it is under
  * that quota, which is all there is to go by where throttles name no cgroup.
  */
-void sched_bandwidth__preempted(struct sched_model *m, struct sched_life *life, int cpu)
+void sched_bandwidth__preempted(struct sched_model *m, struct sched_task *task, int cpu)
 {
 	const struct sched_throttles *all = &m->cpus[cpu].throttles;
 	struct sched_cgroup *own;
 
-	if (!sched_throttles__any_open(all) || all->latest < life->open.start ||
-	    m->now - all->latest > MAX_STOP_DELAY || is_exempt(life))
+	if (!sched_throttles__any_open(all) || all->latest < task->open.start ||
+	    m->now - all->latest > MAX_STOP_DELAY || is_exempt(task))
 		return;
 
-	life->stopped_by = all->latest_cgroup;
-	own = life->t.cgroup ? sched_bandwidth__cgroup(m, life->t.cgroup->id) : NULL;
+	task->stopped_by = all->latest_cgroup;
+	own = task->t.cgroup ? sched_bandwidth__cgroup(m, task->t.cgroup->id) : NULL;
 	if (own)
 		own->stopped_by = all->latest_cgroup;
 }
 
-/* Say in @leg what held @life back at its start, if anything, and end it where that changes. */
-void sched_bandwidth__judge(const struct sched_model *m, const struct sched_life *life,
+/* Say in @leg what held @task back at its start, if anything, and end it where that changes. */
+void sched_bandwidth__judge(struct sched_model *m, const struct sched_task *task,
 			    struct sched_leg *leg)
 {
-	const struct sched_cpu *c = &m->cpus[leg->cpu];
+	const struct sched_cpu_track *track = &m->tracks[leg->cpu];
+	struct sched_cpu *c = &m->cpus[leg->cpu];
 
-	if (life->rank) {
-		sched_ranks__judge(&c->ranks, life->rank, m->cov->scope.kernel, leg);
+	if (task->rank) {
+		sched_ranks__judge(&c->ranks, task->rank, m->cov->scope.kernel, leg);
 	} else if (sched_throttles__since(&c->throttles, leg->start)) {
 		struct sched_quota_user user = {
 			.cgroups	= &m->cgroups,
-			.cgroup		= life->t.cgroup,
-			.stopped_by	= life->stopped_by,
+			.cgroup		= task->t.cgroup,
+			.stopped_by	= task->stopped_by,
 			.named		= m->cov->scope.quota_cgroups,
-			.exempt		= is_exempt(life),
-			.has_cpu	= c->curr == life,
+			.exempt		= is_exempt(task),
+			.has_cpu	= track->curr == &task->t,
+			.holders	= m->rec->keep ? NULL : &track->holders,
 		};
 
-		sched_throttles__judge(&c->throttles, &user, leg);
+		if (sched_throttles__judge(&c->throttles, &user, leg))
+			m->err = -ENOMEM;
 	}
 }

@@ -2,7 +2,10 @@
 /* Follow who is on each CPU, and notice where its events are missing. */
 #include <errno.h>
 #include <stdlib.h>
-#include "model.h"
+#include "bandwidth.h"
+#include "blame.h"
+#include "cpus.h"
+#include "tasks.h"
 
 /* A CPU that stays idle for this long has nothing in its queue. */
 #define LONG_IDLE (100 * NSEC_PER_MSEC)
@@ -14,78 +17,80 @@ struct pending_hole {
 	int cpu;
 };
 
-/* Report what has been on @c up to @end, if that is known. */
-void sched_cpus__end_slice(struct sched_model *m, struct sched_cpu *c, u64 end)
+/* Store what has been on @cpu up to @end, if that is known. */
+void sched_cpus__end_turn(struct sched_model *m, int cpu, u64 end)
 {
-	struct sched_slice slice;
+	struct sched_cpu_track *track = &m->tracks[cpu];
+	const struct sched_scope *scope = &m->cov->scope;
+	struct sched_culprit who;
+	u64 start = track->since;
 
-	if (!c->known || end <= c->since)
+	if (!track->known || end <= start)
 		return;
 
-	slice = sched_cpu__slice(m, c, end);
-	c->since = end;
+	who = sched_cpu_track__turn(track, end);
+	track->since = end;
 
 	/* Any number of switches among those that a filter left out may be missing. */
-	if (m->cov->scope.ftrace && m->cov->scope.some_tasks && (!c->curr || c->curr->left_out))
+	if (scope->ftrace && scope->some_tasks &&
+	    (!track->curr || sched_task__of(track->curr)->left_out))
 		return;
 
-	if (sched_holders__add(&c->holders, &slice))
+	track->holders.keep_all = m->rec->keep;
+	if (sched_holders__add(&track->holders, start, &who))
 		m->err = -ENOMEM;
-	if (m->rec->slice && !m->err)
-		m->err = m->rec->slice(c - m->cpus, &slice, m->rec->arg);
 }
 
-/* @life runs on @cpu, from the start of its open interval. */
-void sched_cpus__start(struct sched_model *m, struct sched_life *life, int cpu)
+/* @task runs on @cpu, from the start of its open interval. */
+void sched_cpus__start(struct sched_model *m, struct sched_task *task, int cpu)
 {
+	task->open.state = SCHED_RUNNING;
+	task->open.cpu = cpu;
+	task->fresh = false;
+	task->has_run = true;
+	task->early = 0;
+	m->tracks[cpu].curr = &task->t;
+	m->tracks[cpu].since = task->open.start;
+}
+
+void sched_cpus__stop(struct sched_model *m, struct sched_task *task, u64 end)
+{
+	int cpu = task->open.cpu;
+
+	if (task->unwoken)
+		sched_task__settle(m, task, NULL);
+	sched_task__cut(m, task, end);
+	sched_cpus__end_turn(m, cpu, end);
+	m->tracks[cpu].curr = NULL;
+}
+
+/* Whatever ran on @cpu is only known to have done so until its latest event. */
+void sched_cpus__forget(struct sched_model *m, int cpu, enum sched_doubt why)
+{
+	struct sched_task *task = sched_model__curr(m, cpu);
 	struct sched_cpu *c = &m->cpus[cpu];
 
-	life->open.state = SCHED_RUNNING;
-	life->open.cpu = cpu;
-	life->fresh = false;
-	life->has_run = true;
-	life->early = 0;
-	c->curr = life;
-	c->since = life->open.start;
-}
-
-void sched_cpus__stop(struct sched_model *m, struct sched_life *life, u64 end)
-{
-	struct sched_cpu *c = &m->cpus[life->open.cpu];
-
-	if (life->unwoken)
-		sched_lives__settle(m, life, NULL);
-	sched_lives__cut(m, life, end);
-	sched_cpus__end_slice(m, c, end);
-	c->curr = NULL;
-}
-
-/* Whatever ran on @c is only known to have done so until its latest event. */
-void sched_cpus__forget(struct sched_model *m, struct sched_cpu *c, enum sched_doubt why)
-{
-	struct sched_life *life = c->curr;
-
-	if (life) {
-		sched_cpus__stop(m, life, c->last);
-		sched_life__doubt(life, why);
+	if (task) {
+		sched_cpus__stop(m, task, c->last);
+		sched_task__doubt(task, why);
 	} else {
-		sched_cpus__end_slice(m, c, c->last);
+		sched_cpus__end_turn(m, cpu, c->last);
 	}
-	if (c->known && why == SCHED_DOUBT_SWITCH && !m->cov->scope.some_tasks) {
+	if (m->tracks[cpu].known && why == SCHED_DOUBT_SWITCH && !m->cov->scope.some_tasks) {
 		c->broken = m->now;
 		/* It may only be that this CPU's clock is a little behind. */
 		c->mismatch |= c->switched && m->now - c->last > SCHED_MAX_SKEW;
 	}
-	c->known = false;
+	m->tracks[cpu].known = false;
 }
 
-/* @life has turned up where it cannot be if it still runs where it did. */
-void sched_cpus__leave(struct sched_model *m, struct sched_life *life)
+/* @task has turned up where it cannot be if it still runs where it did. */
+void sched_cpus__leave(struct sched_model *m, struct sched_task *task)
 {
-	struct sched_cpu *c = &m->cpus[life->open.cpu];
+	int cpu = task->open.cpu;
 
-	sched_cpus__forget(m, c, SCHED_DOUBT_SWITCH);
-	c->moved = life->t.key;
+	sched_cpus__forget(m, cpu, SCHED_DOUBT_SWITCH);
+	m->cpus[cpu].moved = task->t.key;
 }
 
 /*
@@ -130,10 +135,11 @@ static bool is_calm(const struct sched_model *m, u64 time)
 	if (since >= time || cov->scope.some_tasks || m->throttled)
 		return false;
 
-	for (int cpu = 0; cpu < m->nr_cpus; cpu++) {
+	for (int cpu = 0; cpu < m->rec->store.nr_cpus; cpu++) {
 		const struct sched_cpu *c = &m->cpus[cpu];
 		bool idle = c->idled > since ||
-			    (c->known && !c->curr && max(c->since, since) + LONG_IDLE < time);
+			    (sched_cpus__runs(m, cpu, 0) &&
+			     max(m->tracks[cpu].since, since) + LONG_IDLE < time);
 
 		if (c->last && !idle)
 			return false;
@@ -152,7 +158,7 @@ void sched_cpus__reach_holes(struct sched_model *m)
 			break;
 		gap.calm = is_calm(m, gap.from);
 		gap.untold = pos->hole.kind == SCHED_HOLE_UNTOLD;
-		sched_cpus__forget(m, &m->cpus[pos->cpu],
+		sched_cpus__forget(m, pos->cpu,
 				   gap.untold ? SCHED_DOUBT_SWITCH : SCHED_DOUBT_LOST);
 		sched_bandwidth__forget(m, gap.from);
 		if (sched_coverage__add_gap(m->cov, gap))
@@ -167,45 +173,45 @@ static void found_running(struct sched_model *m, int cpu, int tid)
 {
 	const struct sched_coverage *cov = m->cov;
 	struct sched_cpu *c = &m->cpus[cpu];
-	struct sched_life *life = c->curr;
+	struct sched_task *task = sched_model__curr(m, cpu);
 	bool first = !c->last && !cov->nr_gaps && !cov->scope.some_tasks;
 
-	if (life && sched_threads__took_over(&m->rec->threads, &life->t, tid)) {
-		sched_cpus__stop(m, life, m->now);
-		life = sched_lives__take_over(m, life);
-		if (life)
-			sched_cpus__start(m, life, cpu);
+	if (task && sched_threads__took_over(&m->rec->threads, &task->t, tid)) {
+		sched_cpus__stop(m, task, m->now);
+		task = sched_task__take_over(m, task);
+		if (task)
+			sched_cpus__start(m, task, cpu);
 		return;
 	}
 
-	sched_cpus__forget(m, c, SCHED_DOUBT_SWITCH);
-	c->since = first ? m->start : m->now;
-	life = tid ? sched_lives__get(m, tid) : NULL;
-	if (!life)
+	sched_cpus__forget(m, cpu, SCHED_DOUBT_SWITCH);
+	m->tracks[cpu].since = first ? m->start : m->now;
+	task = tid ? sched_task__get(m, tid) : NULL;
+	if (!task)
 		return;
 
-	if (life->open.state == SCHED_RUNNING)
-		sched_cpus__leave(m, life);
-	if (life->open.cpu < 0)
-		life->open.cpu = cpu;
+	if (task->open.state == SCHED_RUNNING)
+		sched_cpus__leave(m, task);
+	if (task->open.cpu < 0)
+		task->open.cpu = cpu;
 
 	/* If this is the first event of both, it has been there all along. */
-	if (!first || !life->fresh || life->t.born) {
-		if (!sched_lives__skip_gaps(m, life, cpu, SCHED_CAUSE_OTHER) &&
-		    life->open.state != SCHED_UNKNOWN)
-			sched_life__doubt(life, c->last ? SCHED_DOUBT_SWITCH : SCHED_DOUBT_EDGE);
-		sched_lives__cut(m, life, m->now);
+	if (!first || !task->fresh || task->t.born) {
+		if (!sched_task__skip_gaps(m, task, cpu, SCHED_CAUSE_OTHER) &&
+		    task->open.state != SCHED_UNKNOWN)
+			sched_task__doubt(task, c->last ? SCHED_DOUBT_SWITCH : SCHED_DOUBT_EDGE);
+		sched_task__cut(m, task, m->now);
 	}
-	sched_cpus__start(m, life, cpu);
+	sched_cpus__start(m, task, cpu);
 }
 
 /* The slow half of sched_cpus__current(): the thread in @ctx is not the one expected. */
-struct sched_life *sched_cpus__check(struct sched_model *m, const struct sched_context *ctx)
+struct sched_task *sched_cpus__check(struct sched_model *m, const struct sched_context *ctx)
 {
 	struct sched_cpu *c = &m->cpus[ctx->cpu];
-	struct sched_life *moved = c->moved ? sched_lives__find(m, c->moved) : NULL;
+	struct sched_task *moved = c->moved ? sched_task__find(m, c->moved) : NULL;
 
-	m->nr_cpus = max(m->nr_cpus, ctx->cpu + 1);
+	sched_model__use_cpu(m, ctx->cpu);
 
 	/* By this CPU's clock, the thread is still here and already elsewhere. */
 	if (moved && c->moved == ctx->tid && moved->open.state == SCHED_RUNNING &&
@@ -213,10 +219,10 @@ struct sched_life *sched_cpus__check(struct sched_model *m, const struct sched_c
 		return NULL;
 
 	found_running(m, ctx->cpu, ctx->tid);
-	c->known = true;
+	m->tracks[ctx->cpu].known = true;
 	c->moved = 0;
 	c->last = m->now;
-	return c->curr;
+	return sched_model__curr(m, ctx->cpu);
 }
 
 void sched_cpus__exit(struct sched_model *m)
@@ -225,8 +231,7 @@ void sched_cpus__exit(struct sched_model *m)
 
 	list_for_each_entry_safe(pos, next, &m->holes, node)
 		free(pos);
-	for (int cpu = 0; cpu < m->nr_cpus; cpu++) {
-		sched_holders__exit(&m->cpus[cpu].holders);
+	for (int cpu = 0; cpu < m->rec->store.nr_cpus; cpu++) {
 		sched_throttles__exit(&m->cpus[cpu].throttles);
 		sched_ranks__exit(&m->cpus[cpu].ranks);
 	}

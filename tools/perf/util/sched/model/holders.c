@@ -1,126 +1,142 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Add up a CPU's slices by holder, over any recent span. See holders.h. */
+/* Add up a CPU's turns by holder, over any span. See holders.h. */
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "holders.h"
 
-#define MAX_SLICES	4096
+#define MAX_TURNS	4096
 #define MAX_BLOCKS	128	/* on each level */
-#define BLOCK_SHIFT	5	/* a block of level 0 has 32 slices */
+#define BLOCK_SHIFT	5	/* a block of level 0 has 32 turns */
 #define LEVEL_SHIFT	2	/* and a higher one has 4 blocks */
-#define BLOCK_SLICES	(1ULL << BLOCK_SHIFT)
+#define BLOCK_TURNS	(1ULL << BLOCK_SHIFT)
 
-/* In a full usage, a holder with less than this part of the time is merged. */
+/* In a crowd, one with less than this part of the time is merged, or is not even listed. */
 #define SMALL_PART	10
-/* A slice shorter than this part of all the time may join a crowd right away. */
-#define TINY_PART	16
+#define TINY_PART	128
+
+struct sched_block {
+	u64 start;
+	u64 end;
+	u64 idle;
+	bool crowded;
+	int nr;
+	struct sched_culprit list[];
+};
 
 enum blur { BLUR_THREAD, BLUR_NAME, BLUR_CGROUP, NR_BLURS };
 
-static bool is_same(const struct sched_who *a, const struct sched_who *b)
+static bool is_same(const struct sched_culprit *a, const struct sched_culprit *b)
 {
 	return a->tid == b->tid && a->comm == b->comm && a->cgroup == b->cgroup &&
-	       a->thread == b->thread;
+	       a->serial == b->serial;
 }
 
-/* The usage must have room. */
-static void put_share(struct sched_usage *usage, const struct sched_who *who, u64 ns)
+/* Returns false if there is no room. */
+static inline bool put_share(struct sched_shares *shares, const struct sched_culprit *who, u64 ns)
 {
-	for (int i = 0; i < usage->nr; i++) {
-		if (is_same(&usage->shares[i].who, who)) {
-			usage->shares[i].ns += ns;
-			return;
-		}
+	int i = 0;
+
+	while (i < shares->nr && !is_same(&shares->list[i], who))
+		i++;
+	if (i == SCHED_MAX_SHARES)
+		return false;
+	if (i == shares->nr) {
+		shares->list[shares->nr++] = *who;
+		shares->list[i].ns = 0;
 	}
-	usage->shares[usage->nr++] = (struct sched_share){ *who, ns };
+	shares->list[i].ns += ns;
+	return true;
+}
+
+static u64 total_of(const struct sched_shares *shares)
+{
+	u64 ns = 0;
+
+	for (int i = 0; i < shares->nr; i++)
+		ns += shares->list[i].ns;
+	return ns;
 }
 
 /* Merge the small holders by name, what is still small by cgroup, and if need be, the rest. */
-void sched_usage__merge_small(struct sched_usage *usage)
+static void merge_small(struct sched_shares *shares)
 {
-	u64 small = 0;
+	u64 small = total_of(shares) / SMALL_PART;
 
-	for (int i = 0; i < usage->nr; i++)
-		small += usage->shares[i].ns;
-	small /= SMALL_PART;
-	usage->crowded = true;
-
+	shares->crowded = true;
 	for (enum blur blur = 0; blur < NR_BLURS; blur++) {
-		int nr = usage->nr;
+		int nr = shares->nr;
 
-		usage->nr = 0;
+		shares->nr = 0;
 		for (int i = 0; i < nr; i++) {
-			struct sched_share share = usage->shares[i];
+			struct sched_culprit who = shares->list[i];
 
-			if (share.ns <= small) {
-				share.who = (struct sched_who){
-					.comm	= blur < BLUR_NAME ? share.who.comm : NULL,
-					.cgroup	= blur < BLUR_CGROUP ? share.who.cgroup : NULL,
-					.tid	= -1,
-					.pid	= -1,
-				};
+			if (who.ns <= small) {
+				who.comm = blur < BLUR_NAME ? who.comm : NULL;
+				who.cgroup = blur < BLUR_CGROUP ? who.cgroup : NULL;
+				who.tid = SCHED_CROWD;
+				who.serial = 0;
 			}
-			put_share(usage, &share.who, share.ns);
+			put_share(shares, &who, who.ns);
 		}
-		if (blur >= BLUR_NAME && usage->nr <= SMALL_PART)
+		if (blur >= BLUR_NAME && shares->nr <= SMALL_PART)
 			break;
 	}
 }
 
-static inline void add_share(struct sched_usage *usage, const struct sched_who *who, u64 ns,
-			     bool tiny)
+static inline void add_share(struct sched_shares *shares, const struct sched_culprit *who, u64 ns)
 {
-	struct sched_share *crowd = NULL;
+	if (!who->tid) {
+		shares->idle += ns;
+	} else if (!put_share(shares, who, ns)) {
+		merge_small(shares);
+		put_share(shares, who, ns);
+	}
+}
 
-	for (int i = 0; i < usage->nr; i++) {
-		struct sched_share *share = &usage->shares[i];
+void sched_shares__add(struct sched_shares *shares, const struct sched_culprit *who)
+{
+	add_share(shares, who, who->ns);
+}
 
-		if (is_same(&share->who, who)) {
-			share->ns += ns;
-			return;
+/* Without a share of its own, it joins the narrowest crowd that there is for it. */
+static inline void add_tiny(struct sched_shares *shares, const struct sched_culprit *who, u64 ns)
+{
+	struct sched_culprit *best = NULL;
+
+	for (struct sched_culprit *c = shares->list; who->tid && c < shares->list + shares->nr; c++) {
+		if (c->cgroup != who->cgroup)
+			continue;
+		if (c->tid == SCHED_CROWD ? c->comm == who->comm || (!c->comm && !best) :
+					    is_same(c, who)) {
+			best = c;
+			if (c->tid != SCHED_CROWD)
+				break;
 		}
-		if (tiny && share->who.tid < 0 && share->who.cgroup == who->cgroup &&
-		    (share->who.comm == who->comm || (!share->who.comm && !crowd)))
-			crowd = share;
 	}
-
-	if (crowd) {
-		crowd->ns += ns;
-	} else if (usage->nr < SCHED_MAX_SHARES) {
-		usage->shares[usage->nr++] = (struct sched_share){ *who, ns };
-	} else {
-		sched_usage__merge_small(usage);
-		put_share(usage, who, ns);
-	}
-}
-
-static inline void add_slice(struct sched_usage *usage, const struct sched_slice *slice,
-			     u64 from, u64 to)
-{
-	u64 start = max(slice->start, from), end = min(slice->end, to);
-
-	if (start >= end)
-		return;
-	if (slice->who.tid)
-		add_share(usage, &slice->who, end - start,
-			  usage->crowded && end - start < (to - from) / TINY_PART);
+	if (best)
+		best->ns += ns;
 	else
-		usage->idle += end - start;
+		add_share(shares, who, ns);
 }
 
-void sched_usage__add_slice(struct sched_usage *usage, const struct sched_slice *slice,
-			    u64 from, u64 to)
+void sched_shares__finish(struct sched_shares *shares)
 {
-	add_slice(usage, slice, from, to);
-}
+	int nr = shares->nr;
+	u64 tiny;
 
-static void add_block(struct sched_usage *usage, const struct sched_usage *block)
-{
-	usage->idle += block->idle;
-	usage->crowded |= block->crowded;
-	for (int i = 0; i < block->nr; i++)
-		add_share(usage, &block->shares[i].who, block->shares[i].ns, false);
+	if (!shares->crowded || nr < 2)
+		return;
+
+	/* What is left of single threads in a crowd is chance, and costly to keep. */
+	tiny = total_of(shares) / TINY_PART;
+	shares->nr = 0;
+	for (int i = 0; i < nr; i++) {
+		if (shares->list[i].ns > tiny)
+			shares->list[shares->nr++] = shares->list[i];
+	}
+	if (shares->nr > 1)
+		merge_small(shares);
 }
 
 static int shift_of(int level)
@@ -133,105 +149,210 @@ static bool ends_block(u64 pos, int level)
 	return level < SCHED_HOLDERS_LEVELS && !(pos & ((1ULL << shift_of(level)) - 1));
 }
 
-/* The slice before position @pos, unless it is gone. */
-static const struct sched_slice *slice_before(const struct sched_holders *h, u64 pos)
+static u64 oldest_of(const struct sched_holders *h, u64 nr, u64 max_nr)
 {
-	return pos && h->nr_slices - pos < MAX_SLICES ? &h->slices[(pos - 1) % MAX_SLICES] : NULL;
+	return h->keep_all || nr < max_nr ? 0 : nr - max_nr;
 }
 
-/* Likewise, the block that ends there. */
-static struct sched_usage *block_before(const struct sched_holders *h, u64 pos, int level)
+static const struct sched_culprit *turn_at(const struct sched_holders *h, u64 at)
+{
+	return &h->turns[h->keep_all ? at : at % MAX_TURNS];
+}
+
+static u64 start_of(const struct sched_holders *h, u64 at)
+{
+	return at < h->nr ? sched_turn__start(turn_at(h, at)) : h->end;
+}
+
+static struct sched_block **block_at(const struct sched_holders *h, u64 at, int level)
+{
+	return &h->blocks[level][h->keep_all ? at : at % MAX_BLOCKS];
+}
+
+/* The block that ends after @pos turns, unless it is gone. */
+static const struct sched_block *block_before(const struct sched_holders *h, u64 pos, int level)
 {
 	u64 nr = pos >> shift_of(level);
 
-	if (!nr || (h->nr_slices >> shift_of(level)) - nr >= MAX_BLOCKS)
-		return NULL;
-	return &h->blocks[level][(nr - 1) % MAX_BLOCKS];
+	return nr > oldest_of(h, h->nr >> shift_of(level), MAX_BLOCKS) ?
+	       *block_at(h, nr - 1, level) : NULL;
 }
 
-/* A ring doubles until it has its full size. Returns it with room for entry @nr, or NULL. */
-static void *grow(void *ring, u64 nr, size_t max_nr, size_t size)
+/* Add the turns from @first up to @last, of which those below @tiny need no share. */
+static inline void add_turns(const struct sched_holders *h, u64 first, u64 last, u64 from, u64 to,
+			     u64 tiny, struct sched_shares *shares)
 {
-	if (nr >= max_nr || nr & (nr - 1))
-		return ring;
-	return reallocarray(ring, 2 * nr ?: 1, size);
+	u64 end = min(start_of(h, last), to);
+
+	for (first = max(first, oldest_of(h, h->nr, MAX_TURNS)); last > first && end > from; last--) {
+		const struct sched_culprit *turn = turn_at(h, last - 1);
+		u64 start = max(sched_turn__start(turn), from);
+
+		if (turn->tid == SCHED_CROWD || start >= end)
+			;
+		else if (end - start < tiny)
+			add_tiny(shares, turn, end - start);
+		else
+			add_share(shares, turn, end - start);
+		end = min(start, end);
+	}
+}
+
+static void add_block(struct sched_shares *shares, const struct sched_block *block, u64 tiny)
+{
+	/* One who stands out in a small block may do so in all of them. */
+	tiny = min(tiny, (block->end - block->start) / 6);
+
+	shares->idle += block->idle;
+	shares->crowded |= block->crowded;
+	for (const struct sched_culprit *who = block->list; who < block->list + block->nr; who++) {
+		if (shares->crowded && who->ns < tiny && who->tid != SCHED_CROWD)
+			add_tiny(shares, who, who->ns);
+		else
+			add_share(shares, who, who->ns);
+	}
+}
+
+/* An array doubles until it has its full size. Returns it with room for entry @nr, or NULL. */
+static void *grow(const struct sched_holders *h, void *array, u64 nr, size_t max_nr, size_t size)
+{
+	if (nr & (nr - 1) || (nr >= max_nr && !h->keep_all))
+		return array;
+	return reallocarray(array, 2 * nr ?: 1, size);
 }
 
 static int close_block(struct sched_holders *h, int level)
 {
-	u64 end = h->nr_slices, start = end - (1ULL << shift_of(level));
-	struct sched_usage *block;
+	u64 first = h->nr - (1ULL << shift_of(level)), at = first >> shift_of(level), start;
+	struct sched_block **blocks = grow(h, h->blocks[level], at, MAX_BLOCKS, sizeof(*blocks));
+	struct sched_block *block;
+	struct sched_shares shares;
 
-	block = grow(h->blocks[level], start >> shift_of(level), MAX_BLOCKS, sizeof(*block));
-	if (!block)
+	if (!blocks)
 		return -ENOMEM;
-	h->blocks[level] = block;
+	h->blocks[level] = blocks;
 
-	block = block_before(h, end, level);
-	sched_usage__init(block);
-	block->end = slice_before(h, end)->end;
-
+	sched_shares__init(&shares);
 	if (level) {
 		u64 step = 1ULL << shift_of(level - 1);
 
-		block->start = block_before(h, start + step, level - 1)->start;
-		for (u64 pos = end; pos > start; pos -= step)
-			add_block(block, block_before(h, pos, level - 1));
+		start = block_before(h, first + step, level - 1)->start;
+		for (u64 pos = h->nr; pos > first; pos -= step)
+			add_block(&shares, block_before(h, pos, level - 1), 0);
 	} else {
-		block->start = slice_before(h, start + 1)->start;
-		for (u64 pos = start; pos < end; pos++)
-			add_slice(block, &h->slices[pos % MAX_SLICES], block->start, block->end);
+		start = start_of(h, first);
+		for (u64 pos = h->nr; pos > first; pos -= BLOCK_TURNS / 4)
+			add_turns(h, pos - BLOCK_TURNS / 4, pos, start, h->end,
+				  shares.crowded ? (h->end - start) / 16 : 0, &shares);
 	}
 
 	/* Keep it short, since every wait that spans it goes through it. */
-	if (block->crowded)
-		sched_usage__merge_small(block);
+	if (shares.crowded)
+		merge_small(&shares);
+
+	block = realloc(oldest_of(h, at + 1, MAX_BLOCKS) ? *block_at(h, at, level) : NULL,
+			sizeof(*block) + shares.nr * sizeof(*block->list));
+	if (!block)
+		return -ENOMEM;
+	*block = (struct sched_block){ start, h->end, shares.idle, shares.crowded, shares.nr };
+	memcpy(block->list, shares.list, shares.nr * sizeof(*block->list));
+	*block_at(h, at, level) = block;
 	return 0;
 }
 
-int sched_holders__add(struct sched_holders *h, const struct sched_slice *slice)
+static void free_blocks(struct sched_holders *h, int level, u64 nr)
 {
-	struct sched_slice *slices = grow(h->slices, h->nr_slices, MAX_SLICES, sizeof(*slices));
+	for (u64 at = oldest_of(h, nr, MAX_BLOCKS); at < nr; at++)
+		free(*block_at(h, at, level));
+	free(h->blocks[level]);
+}
 
-	if (!slices)
+/* The levels below @closed have a block that ends at the last turn, and the others do not. */
+static void free_all(struct sched_holders *h, int closed)
+{
+	for (int level = 0; level < SCHED_HOLDERS_LEVELS; level++)
+		free_blocks(h, level, (h->nr - (level >= closed && h->nr)) >> shift_of(level));
+	free(h->turns);
+	*h = (struct sched_holders){ .keep_all = h->keep_all };
+}
+
+void sched_holders__exit(struct sched_holders *h)
+{
+	free_all(h, SCHED_HOLDERS_LEVELS);
+}
+
+static inline int append(struct sched_holders *h, u64 start, u64 end, const struct sched_culprit *who)
+{
+	struct sched_culprit *turn = grow(h, h->turns, h->nr, MAX_TURNS, sizeof(*turn));
+
+	if (!turn)
 		return -ENOMEM;
-	h->slices = slices;
-	slices[h->nr_slices++ % MAX_SLICES] = *slice;
+	h->turns = turn;
+	turn = (struct sched_culprit *)turn_at(h, h->nr++);
+	*turn = *who;
+	sched_turn__start(turn) = start;
+	h->end = end;
 
-	for (int level = 0; ends_block(h->nr_slices, level); level++) {
+	for (int level = 0; ends_block(h->nr, level); level++) {
 		if (close_block(h, level)) {
 			/* Leave nothing that refers to the missing block. */
-			sched_holders__exit(h);
+			free_all(h, level);
 			return -ENOMEM;
 		}
 	}
 	return 0;
 }
 
-/* The position after the last slice that starts before @time, or of the nearest block. */
-static u64 position_of(const struct sched_holders *h, u64 time)
+int sched_holders__add(struct sched_holders *h, u64 start, const struct sched_culprit *who)
 {
-	u64 hi = h->nr_slices, lo = hi > MAX_SLICES ? hi - MAX_SLICES + 1 : 1;
+	static const struct sched_culprit unknown = { .tid = SCHED_CROWD };
 
-	if (!hi || slice_before(h, hi)->start < time)
-		return hi;
+	if (start + who->ns <= max(start, h->end))
+		return 0;
+	if (h->nr && h->end < start && append(h, h->end, start, &unknown))
+		return -ENOMEM;
+	return append(h, max(start, h->end), start + who->ns, who);
+}
 
-	if (slice_before(h, lo)->start < time) {
-		while (lo + 1 < hi) {
-			u64 mid = lo + (hi - lo) / 2;
+u64 sched_holders__since(const struct sched_holders *h)
+{
+	return start_of(h, oldest_of(h, h->nr, MAX_TURNS));
+}
 
-			if (slice_before(h, mid)->start < time)
-				lo = mid;
-			else
-				hi = mid;
-		}
-		return lo;
+u64 sched_holders__position(const struct sched_holders *h, u64 time)
+{
+	u64 oldest = oldest_of(h, h->nr, MAX_TURNS), low, high;
+
+	if (!h->nr || start_of(h, h->nr - 1) < time)
+		return h->nr;
+
+	/* Widen the range around the last answer until it holds this one, and then halve it. */
+	low = min(max(h->found, oldest), h->nr - 1);
+	high = low;
+	for (u64 step = 1; low > oldest && start_of(h, low - 1) >= time; step *= 2)
+		low -= min(step, low - oldest);
+	for (u64 step = 1; start_of(h, high) < time; step *= 2)
+		high = min(high + step, h->nr - 1);
+	while (low < high) {
+		u64 middle = low + (high - low) / 2;
+
+		if (start_of(h, middle) < time)
+			low = middle + 1;
+		else
+			high = middle;
 	}
+	((struct sched_holders *)h)->found = low;
+	return low;
+}
 
+/* @time is before the oldest turn. The position after the last block that ends by then. */
+static u64 block_position(const struct sched_holders *h, u64 time)
+{
 	for (int level = 0; level < SCHED_HOLDERS_LEVELS; level++) {
 		u64 step = 1ULL << shift_of(level);
 
-		for (u64 pos = lo & -step; block_before(h, pos, level); pos -= step) {
+		for (u64 pos = oldest_of(h, h->nr, MAX_TURNS) & -step; block_before(h, pos, level);
+		     pos -= step) {
 			if (block_before(h, pos, level)->end <= time)
 				return pos;
 		}
@@ -239,68 +360,65 @@ static u64 position_of(const struct sched_holders *h, u64 time)
 	return 0;
 }
 
-/* Add the blocks that end at @pos and fit the span. Returns where they start. */
-static u64 count_blocks(const struct sched_holders *h, u64 pos, u64 from, u64 to,
-			struct sched_usage *usage)
+/* Add the blocks that end at @pos and start no earlier than @from. Returns where they start. */
+static u64 add_blocks(const struct sched_holders *h, u64 pos, u64 from, u64 tiny,
+		      struct sched_shares *shares)
 {
-	for (;;) {
-		const struct sched_usage *best = NULL;
-		u64 size = 0;
+	while (pos) {
+		const struct sched_block *best = NULL;
+		int best_level = 0;
 
-		for (int level = 0; ends_block(pos, level); level++) {
-			const struct sched_usage *block = block_before(h, pos, level);
+		for (int level = 0; ends_block(pos, level) && pos >> shift_of(level); level++) {
+			const struct sched_block *block = block_before(h, pos, level);
 
-			if (!block)
-				continue;
-			if (block->start < from || block->end > to)
+			if (block && block->start < from)
 				break;
-			best = block;
-			size = 1ULL << shift_of(level);
-			if (size == pos)
-				break;
+			if (block) {
+				best = block;
+				best_level = level;
+			}
 		}
 		if (!best)
-			return pos;
-		add_block(usage, best);
-		pos -= size;
-	}
-}
-
-/* Add the slices before @pos, back to position @first. */
-static void count_slices(const struct sched_holders *h, u64 first, u64 pos, u64 from, u64 to,
-			 struct sched_usage *usage)
-{
-	for (; pos > first; pos--) {
-		const struct sched_slice *slice = slice_before(h, pos);
-
-		if (!slice || slice->end <= from)
 			break;
-		add_slice(usage, slice, from, to);
+		add_block(shares, best, tiny);
+		pos -= 1ULL << shift_of(best_level);
 	}
+	return pos;
 }
 
 void sched_holders__count(const struct sched_holders *h, u64 from, u64 to,
-			  struct sched_usage *usage)
+			  struct sched_shares *shares)
 {
-	u64 last = position_of(h, to), pos = last;
-	const struct sched_slice *slice;
+	u64 last = sched_holders__position(h, to), pos = (last - 1) & -BLOCK_TURNS, first;
+	u64 oldest = oldest_of(h, h->nr, MAX_TURNS), tiny = (to - from) / TINY_PART;
 
-	if (!last)
-		return;
-
-	/* The blocks go first, so that the slices at both ends find their crowds there. */
-	if (slice_before(h, last))
-		pos = (last - 1) & -BLOCK_SLICES;
-	slice = slice_before(h, pos);
-	if (pos && (!slice || slice->end > from))
-		count_slices(h, 0, count_blocks(h, pos, from, to, usage), from, to, usage);
-	count_slices(h, pos, last, from, to, usage);
+	if (last == oldest) {
+		add_blocks(h, oldest ? block_position(h, to) : 0, from, tiny, shares);
+	} else if (start_of(h, max(pos, oldest)) <= from) {
+		add_turns(h, pos, last, from, to, 0, shares);
+	} else {
+		/* The blocks go first, so that the turns at both ends find their crowds there. */
+		first = add_blocks(h, pos, from, tiny, shares);
+		tiny = shares->crowded ? (to - from) / 16 : 0;
+		if (first > oldest)
+			add_turns(h, 0, first, from, to, tiny, shares);
+		add_turns(h, pos, last, from, to, tiny, shares);
+	}
 }
 
-void sched_holders__exit(struct sched_holders *h)
+int sched_holders__each(const struct sched_holders *h, u64 from, u64 to, sched_turn_fn fn,
+			void *arg)
 {
-	for (int level = 0; level < SCHED_HOLDERS_LEVELS; level++)
-		free(h->blocks[level]);
-	free(h->slices);
-	*h = (struct sched_holders){};
+	u64 at = max(sched_holders__position(h, from + 1), oldest_of(h, h->nr, MAX_TURNS) + 1) - 1;
+	int err = 0;
+
+	for (; !err && at < h->nr && start_of(h, at) < to; at++) {
+		struct sched_culprit who = *turn_at(h, at);
+		u64 start = max(start_of(h, at), from), end = min(start_of(h, at + 1), to);
+
+		who.ns = end - start;
+		if (start < end && who.tid != SCHED_CROWD)
+			err = fn(start, &who, arg);
+	}
+	return err;
 }

@@ -3,8 +3,8 @@
 #define __PERF_SCHED_INTERVAL_H
 
 /*
- * What the model tells of a recording. Each thread's life is split into
- * intervals, and each CPU's time into slices:
+ * The one record of what a thread did, or waited for. Each thread's life is split
+ * into intervals, and a wait for a CPU into legs:
  *
  *   thread A  |-- blocked --|------ runnable ------|-- running --|
  *      legs                 |- CPU 0 -|--- CPU 1 --|
@@ -17,6 +17,7 @@
  */
 
 #include <stdbool.h>
+#include <linux/stddef.h>
 #include <linux/types.h>
 #include "util/sched/source/event.h"
 #include "cause.h"
@@ -58,26 +59,26 @@ struct sched_span {
 struct sched_lock_key {
 	u64 address;
 	const char *name;
-	int pid;
+	long pid;		/* its bytes are compared, so it has no padding */
 };
 
-#define SCHED_LOCK_KEY_SIZE (offsetof(struct sched_lock_key, pid) + sizeof(int))
-
 /**
- * struct sched_who - a thread as it was at some moment, or a crowd of threads
- * @thread: NULL for a crowd, and whenever &sched_recording.gone is set
- * @comm: its name then; NULL for nobody, or a crowd of several names
- * @cgroup: its cgroup then; NULL if unknown, or for a crowd from several
- * @tid: its id; 0 for an interrupt, whose name is "[interrupt]"; -1 for a crowd
+ * struct sched_who - a thread as it was at some moment
+ * @comm: its name then; NULL for nobody
+ * @cgroup: its cgroup then, or NULL
+ * @tid: its id; 0 for an interrupt, whose name is sched_interrupt
  * @pid: its process, or -1
+ * @serial: as in &struct sched_thread
  */
 struct sched_who {
-	struct sched_thread *thread;
 	const char *comm;
 	const struct sched_cgroup *cgroup;
 	int tid;
 	int pid;
+	size_t serial;
 };
+
+extern const char sched_interrupt[];
 
 /**
  * struct sched_leg - a part of a wait for a CPU
@@ -87,6 +88,8 @@ struct sched_who {
  * @throttled: a quota kept it from running, so whoever had the CPU is innocent
  * @doubtful: whoever had the CPU may be innocent, and nobody is to be blamed
  * @quota: if @throttled, whose quota; NULL if that is not known
+ * @on_and_off: if set, the leg spans many throttles by @quota, which this tells.
+ *	No recording whose intervals are stored has such legs.
  */
 struct sched_leg {
 	u64 start;
@@ -95,103 +98,105 @@ struct sched_leg {
 	bool throttled;
 	bool doubtful;
 	const struct sched_cgroup *quota;
+	const struct sched_quota_log *on_and_off;
 };
 
-/**
- * struct sched_interval - a stretch of one thread's life in one state
- * @thread: whose it is
- * @start: its first nanosecond
- * @end: the first nanosecond after it
- * @comm: the thread's name then. A rename ends a running interval.
- * @cgroup: its cgroup then, or NULL
- * @state: what the thread did
- * @cause: if blocked, what it waited for
- * @doubt: if unknown, why
- * @cpu: where it ran, waited to run, or last ran; -1 if that is not known
- * @uninterruptible: if blocked, it was in state D
- * @cut: if a wait, it began earlier or ended later, where the recording does not show
- * @signalled: if blocked, a signal ended the wait
- * @contended: if blocked, on what is so far known to be a lock
- * @waker: if blocked, who ended the wait; but if that released no lock, who is known
- *	to have held it. If running, whose wakeup led to it. Its name is NULL for nobody.
- * @waker_kind: with @waker, a thread or which kind of interrupt
- * @woken: if running, the time of the wakeup by @waker
- * @woken_on: if running, the CPU that the wakeup came from
- * @func: if blocked, the kernel function that it slept in, or NULL
- * @frames: if blocked or runnable, the call chain it left the CPU with, or NULL
- * @waker_frames: if blocked, the call chain of the wakeup, or NULL
- * @futex: if blocked, what it waited on
- * @waker_futex: if blocked, the waker's call
- * @lock: if blocked on a futex or a kernel lock, which
- * @nr_legs: if runnable, at least one
- * @legs: they tile the interval, and last only for the call that reports it
- */
+/* A stretch of one thread's life in one state. */
 struct sched_interval {
 	struct sched_thread *thread;
 	u64 start;
-	u64 end;
-	const char *comm;
-	const struct sched_cgroup *cgroup;
-	enum sched_state state;
-	enum sched_cause cause;
-	enum sched_doubt doubt;
-	int cpu;
-	bool uninterruptible;
-	bool cut;
-	bool signalled;
-	bool contended;
-	enum sched_waker_kind waker_kind;
+	u64 end;		/* the first nanosecond after it */
+
+	/*
+	 * If blocked, who ended the wait; but if that released no lock, who is known
+	 * to have held it. If running, whose wakeup led to it, when, and from which CPU.
+	 */
 	struct sched_who waker;
 	u64 woken;
 	int woken_on;
-	const char *func;
-	const struct sched_frames *frames;
+
+	/* If runnable, at least one. They tile it, and last for the call that reports it. */
+	u32 nr_legs;
+	const struct sched_leg *legs;
+
+	/* The evidence, if any, which the store does not keep. */
+	const struct sched_frames *frames;	/* that it left the CPU with */
 	const struct sched_frames *waker_frames;
 	struct sched_futex futex;
 	struct sched_futex waker_futex;
-	struct sched_lock_key lock;
-	size_t nr_legs;
-	const struct sched_leg *legs;
+
+	/* What many intervals have in common. The store keeps each set of these once. */
+	__struct_group(sched_facts, facts, /* no attributes */,
+		const char *comm;	/* the thread's name; a rename ends a running interval */
+		const struct sched_cgroup *cgroup;
+		int cpu;		/* where it ran, got to run, or last ran; or -1 */
+		enum sched_state state:8;
+		enum sched_doubt doubt:8;		/* if unknown, why */
+		enum sched_waker_kind waker_kind:8;
+		bool cut;		/* a wait was longer than the recording shows */
+
+		/* All zero unless it is blocked. */
+		__struct_group(/* no tag */, asleep, /* no attributes */,
+			const char *func;	/* the kernel function that it slept in */
+			const char *syscall;	/* such as "fsync" */
+			struct sched_lock_key lock;
+			enum sched_cause cause:8;
+			bool uninterruptible;
+			bool signalled;		/* a signal ended the wait */
+			bool contended;		/* @lock is so far known to be one */
+		);
+	);
 };
+
+static inline u64 sched_interval__ns(const struct sched_interval *iv)
+{
+	return iv->end - iv->start;
+}
+
+/* Threads wait for one of the causes or, being runnable, for a CPU. */
+#define SCHED_WAIT_CPU	SCHED_NR_CAUSES
+#define SCHED_NR_WAITS	(SCHED_NR_CAUSES + 1)
+
+static inline int sched_wait__of(const struct sched_interval *iv)
+{
+	return iv->state == SCHED_BLOCKED ? (int)iv->cause : SCHED_WAIT_CPU;
+}
 
 /**
- * struct sched_slice - a stretch of one CPU's time; what none covers is unknown
- * @start: its first nanosecond
- * @end: the first nanosecond after it
- * @who: who ran; tid 0, with no name, if the CPU was idle
+ * struct sched_listener - whoever is told of intervals; mostly part of a larger struct
+ * @interval: gets each. A thread's come in order, are never empty, and each starts
+ *	where the one before ended. An error stops the reading.
+ * @gone: optional; called some time after the last interval of a thread that has
+ *	died. If every listener has this and returns true, the thread is freed, so
+ *	that memory follows the threads alive. Else it lasts as long as the recording.
+ * @tick: optional; called at the end of each &sched_recording.period, once all
+ *	intervals have been cut there and reported
+ * @next: the next one that is told
  */
-struct sched_slice {
-	u64 start;
-	u64 end;
-	struct sched_who who;
+struct sched_listener {
+	int (*interval)(struct sched_listener *listener, const struct sched_interval *iv);
+	bool (*gone)(struct sched_listener *listener, struct sched_thread *thread);
+	int (*tick)(struct sched_listener *listener, u64 start, u64 end);
+	struct sched_listener *next;
 };
 
-#define SCHED_MAX_SHARES 16
+static inline void sched_listeners__add(struct sched_listener **list, struct sched_listener *new)
+{
+	while (*list)
+		list = &(*list)->next;
+	*list = new;
+}
 
-struct sched_share {
-	struct sched_who who;
-	u64 ns;
-};
+static inline int sched_listeners__tell(struct sched_listener *list, const struct sched_interval *iv)
+{
+	int err = 0;
 
-/**
- * struct sched_blame - what a wait for a CPU is down to
- * @ns: its time by reason; these add up to the wait
- * @quota: the cgroup whose quota accounts for the most throttled time, or NULL
- * @nr_shares: the length of @shares
- * @shares: who held the CPU, in no order. They add up to at most the time under
- *	SCHED_DELAY_CPU, and nobody is to be blamed for the rest.
- *
- * If the holders fit @shares, each has its exact time. Otherwise those with less
- * than a tenth are merged into crowds of one name and cgroup, or of one cgroup.
- * No thread or crowd ever gets time that was not its own.
- */
-struct sched_blame {
-	u64 ns[SCHED_NR_DELAYS];
-	const struct sched_cgroup *quota;
-	int nr_shares;
-	struct sched_share shares[SCHED_MAX_SHARES];
-};
+	for (; list && !err; list = list->next)
+		err = list->interval(list, iv);
+	return err;
+}
 
+const char *sched_wait__name(int what);
 const char *sched_state__name(enum sched_state state);
 const char *sched_doubt__name(enum sched_doubt doubt);
 const char *sched_delay__name(enum sched_delay delay);

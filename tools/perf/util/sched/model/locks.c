@@ -27,7 +27,7 @@ static struct sched_lock_key named(int pid, const char *name)
 static struct stack_entry *lookup(const struct sched_lock_uses *uses,
 				  const struct sched_lock_key *key)
 {
-	u32 id = stack_table__find(&uses->by_key, key, SCHED_LOCK_KEY_SIZE);
+	u32 id = stack_table__find(&uses->by_key, key, sizeof(struct sched_lock_key));
 
 	return id ? stack_table__entry(&uses->by_key, id) : NULL;
 }
@@ -40,7 +40,7 @@ static struct sched_lock_use *use_of(const struct sched_lock_uses *uses, struct 
 /* The entry that stands for all keys of its lock. Each on the way is pointed further. */
 static struct stack_entry *first_of(const struct sched_lock_uses *uses, struct stack_entry *entry)
 {
-	while (entry && memcmp(entry->key, &use_of(uses, entry)->key, SCHED_LOCK_KEY_SIZE)) {
+	while (entry && memcmp(entry->key, &use_of(uses, entry)->key, sizeof(struct sched_lock_key))) {
 		struct stack_entry *next = lookup(uses, &use_of(uses, entry)->key);
 
 		if (next)
@@ -65,7 +65,7 @@ static struct stack_entry *findnew(struct sched_lock_uses *uses, struct sched_lo
 	struct stack_entry *entry, *first;
 
 	uses->by_key.nr_private = sizeof(struct sched_lock_use) / sizeof(u64);
-	entry = stack_table__findnew(&uses->by_key, &key, SCHED_LOCK_KEY_SIZE);
+	entry = stack_table__findnew(&uses->by_key, &key, sizeof(struct sched_lock_key));
 	if (!entry)
 		return NULL;
 

@@ -20,8 +20,12 @@
  */
 #include <errno.h>
 #include <string.h>
-#include <linux/string.h>
-#include "model.h"
+#include "bandwidth.h"
+#include "cpus.h"
+#include "legs.h"
+#include "report.h"
+#include "states.h"
+#include "tasks.h"
 
 /* How long a wakeup may precede the switch that puts its target to sleep. */
 #define MAX_EARLY	(10 * NSEC_PER_MSEC)
@@ -30,70 +34,72 @@
 
 #define KTHREADD_TID	2
 
-static bool is_whole(const struct sched_model *m, const struct sched_life *life)
+static bool is_whole(const struct sched_model *m, const struct sched_task *task)
 {
-	return sched_coverage__whole_since(m->cov, life->open.start);
+	return sched_coverage__whole_since(m->cov, task->open.start);
 }
 
-static bool queued_on_broken_cpu(const struct sched_model *m, const struct sched_life *life)
+static bool queued_on_broken_cpu(const struct sched_model *m, const struct sched_task *task)
 {
-	return life->open.cpu >= 0 && m->cpus[life->open.cpu].broken > life->open.start;
+	return task->open.cpu >= 0 && m->cpus[task->open.cpu].broken > task->open.start;
 }
 
+/* This is where an interval gets the facts that the start of a sleep tells. */
 static void describe_sleep(struct sched_interval *iv, char state, const struct sched_sleep *sleep)
 {
 	iv->cause = sched_cause__of_switch(state, sleep->iowait, iv->thread->kthread, &sleep->clue);
 	iv->uninterruptible = state == 'D';
 	iv->func = sleep->clue.func;
+	iv->syscall = sleep->clue.syscall;
 	iv->frames = sleep->frames;
 	iv->futex = sleep->futex;
 }
 
-static void fall_asleep(struct sched_life *life, const struct sched_sleep *sleep)
+static void fall_asleep(struct sched_task *task, const struct sched_sleep *sleep)
 {
-	life->open.state = SCHED_BLOCKED;
-	describe_sleep(&life->open, sleep->state, sleep);
+	task->open.state = SCHED_BLOCKED;
+	describe_sleep(&task->open, sleep->state, sleep);
 }
 
-static void enqueue(struct sched_life *life, int cpu)
+static void enqueue(struct sched_task *task, int cpu)
 {
-	life->open.state = SCHED_RUNNABLE;
-	life->open.cpu = cpu;
-	life->queue = cpu;
-	life->placing = false;
+	task->open.state = SCHED_RUNNABLE;
+	task->open.cpu = cpu;
+	task->queue = cpu;
+	task->placing = false;
 }
 
-static void switch_out(struct sched_model *m, struct sched_life *life,
+static void switch_out(struct sched_model *m, struct sched_task *task,
 		       const struct sched_sleep *sleep)
 {
 	bool runnable = sleep->preempted || sleep->state == 'R';
 
-	life->rank = sleep->rank;
-	if (runnable && m->throttled && !life->rank)
-		sched_bandwidth__preempted(m, life, life->open.cpu);
+	task->rank = sleep->rank;
+	if (runnable && m->throttled && !task->rank)
+		sched_bandwidth__preempted(m, task, task->open.cpu);
 
-	if (!runnable && life->t.key == m->dumper)
+	if (!runnable && task->t.key == m->dumper)
 		m->dumper = 0;
 
-	life->t.traced = true;
-	sched_cpus__stop(m, life, m->now);
-	life->may_wake = sleep->preempted;
-	life->open.cut = false;
+	task->t.traced = true;
+	sched_cpus__stop(m, task, m->now);
+	task->may_wake = sleep->preempted;
+	task->open.cut = false;
 
 	if (runnable) {
-		enqueue(life, life->open.cpu);
-		life->open.frames = sleep->frames;
-		life->waker.comm = NULL;
-		life->early = 0;
+		enqueue(task, task->open.cpu);
+		task->open.frames = sleep->frames;
+		task->waker.comm = NULL;
+		task->early = 0;
 	} else if (sleep->state == 'X' || sleep->state == 'Z') {
-		life->t.exiting = true;
-		sched_lives__bury(m, life);
+		task->t.exiting = true;
+		sched_task__died(m, task);
 	} else {
-		fall_asleep(life, sleep);
-		if (life->held)
-			sched_lives__sleeps_again(m, life);
-		if (m->now - life->early > MAX_EARLY)
-			life->early = 0;
+		fall_asleep(task, sleep);
+		if (task->held)
+			sched_report__sleeps_again(m, task);
+		if (m->now - task->early > MAX_EARLY)
+			task->early = 0;
 	}
 }
 
@@ -102,92 +108,94 @@ static void switch_out(struct sched_model *m, struct sched_life *life,
  * moves were not recorded. If that CPU has been idle since the wakeup, the wakeup
  * put it there. Otherwise it may have waited anywhere, and nobody is blamed.
  */
-static void find_queue(const struct sched_model *m, struct sched_life *life, int cpu, bool idle)
+static void find_queue(const struct sched_model *m, struct sched_task *task, int cpu, bool idle)
 {
-	life->queue = life->placing && idle && m->cpus[cpu].idled <= life->open.start ? cpu : -1;
+	task->queue = task->placing && idle && m->cpus[cpu].idled <= task->open.start ? cpu : -1;
 }
 
 /*
  * A thread that has had no wakeup since a gap has been waiting since then. But a CPU
  * does not idle beside such a thread: then its wakeup is missing too, and came later.
  */
-static bool may_have_waited(const struct sched_model *m, const struct sched_life *life, int cpu,
+static bool may_have_waited(const struct sched_model *m, const struct sched_task *task, int cpu,
 			    bool idle)
 {
 	return m->cov->scope.wakeups && !m->cov->scope.some_tasks &&
-	       ((!idle && m->cpus[cpu].idled <= life->open.start) ||
-		sched_throttles__since(&m->cpus[cpu].throttles, life->open.start));
+	       ((!idle && m->cpus[cpu].idled <= task->open.start) ||
+		sched_throttles__since(&m->cpus[cpu].throttles, task->open.start));
 }
 
 /* @idle: @cpu is known to have been idle until now. */
-static void switch_in(struct sched_model *m, struct sched_life *life, int cpu, bool idle)
+static void switch_in(struct sched_model *m, struct sched_task *task, int cpu, bool idle)
 {
 	const struct sched_scope *scope = &m->cov->scope;
-	struct sched_interval *iv = &life->open;
+	struct sched_interval *iv = &task->open;
 	bool woken = false;
 
 	if (iv->state == SCHED_RUNNING)
-		sched_cpus__leave(m, life);
+		sched_cpus__leave(m, task);
 
 	/* No second wakeup came, so the early one was meant for this sleep. */
-	if (iv->state == SCHED_BLOCKED && life->early && is_whole(m, life) && !scope->some_cpus) {
+	if (iv->state == SCHED_BLOCKED && task->early && is_whole(m, task) && !scope->some_cpus) {
 		iv->state = SCHED_RUNNABLE;
-		life->queue = cpu;
+		task->queue = cpu;
 	}
 
-	if (sched_lives__skip_gaps(m, life, cpu, SCHED_CAUSE_OTHER)) {
-		if (may_have_waited(m, life, cpu, idle))
-			enqueue(life, cpu);
-	} else if (life->fresh && life->ready) {
+	if (sched_task__skip_gaps(m, task, cpu, SCHED_CAUSE_OTHER)) {
+		if (may_have_waited(m, task, cpu, idle))
+			enqueue(task, cpu);
+	} else if (task->fresh && task->ready) {
 		if (scope->wakeups && !scope->some_tasks)
-			enqueue(life, iv->cpu);
+			enqueue(task, iv->cpu);
 	} else if (scope->switches_only) {
-		if (life->fresh && life->t.born)
-			enqueue(life, -1);
+		if (task->fresh && task->t.born)
+			enqueue(task, -1);
 	} else if (iv->state == SCHED_BLOCKED) {
-		life->unwoken = iv->start;
+		task->unwoken = iv->start;
 		iv->start = m->now;
 	} else if (iv->state == SCHED_RUNNABLE) {
-		if (queued_on_broken_cpu(m, life) || m->cpus[cpu].broken > iv->start)
-			sched_life__doubt(life, SCHED_DOUBT_SWITCH);
+		if (queued_on_broken_cpu(m, task) || m->cpus[cpu].broken > iv->start)
+			sched_task__doubt(task, SCHED_DOUBT_SWITCH);
 		else
-			woken = life->waker.comm;
-		if (life->queue != cpu && !scope->migrations)
-			find_queue(m, life, cpu, idle);
+			woken = task->waker.comm;
+		if (task->queue != cpu && !scope->migrations)
+			find_queue(m, task, cpu, idle);
 	}
 
 	iv->cpu = cpu;
 	/* Who has the CPU now tells whether a quota still holds it back. */
-	m->cpus[cpu].curr = life;
-	m->cpus[cpu].since = m->now;
-	sched_lives__end(m, life);
-	sched_cpus__start(m, life, cpu);
+	m->tracks[cpu].curr = &task->t;
+	m->tracks[cpu].since = m->now;
+	sched_task__end(m, task);
+	sched_cpus__start(m, task, cpu);
 
 	if (woken) {
-		iv->waker = life->waker;
-		iv->waker_kind = life->waker_kind;
-		iv->woken = life->woken;
-		iv->woken_on = life->woken_on;
+		iv->waker = task->waker;
+		iv->waker_kind = task->waker_kind;
+		iv->woken = task->woken;
+		iv->woken_on = task->woken_on;
 	}
-	life->waker.comm = NULL;
+	task->waker.comm = NULL;
 }
 
-static void took_switch(struct sched_model *m, struct sched_cpu *c)
+static void took_switch(struct sched_model *m, int cpu)
 {
+	struct sched_cpu *c = &m->cpus[cpu];
+
 	/* Events are turned on and off one by one, so switches may be missing at the edges. */
 	m->cov->breaks += c->mismatch;
 	c->mismatch = false;
 	c->switched = true;
-	c->known = true;
 	c->moved = 0;
-	c->since = m->now;
 	c->last = m->now;
+	m->tracks[cpu].known = true;
+	m->tracks[cpu].since = m->now;
 }
 
-void sched_states__switch(struct sched_model *m, struct sched_life *curr,
+void sched_states__switch(struct sched_model *m, struct sched_task *curr,
 			  const struct sched_event *e)
 {
-	struct sched_life *next = e->tid ? sched_lives__get(m, e->tid) : NULL;
+	struct sched_task *next = e->tid ? sched_task__get(m, e->tid) : NULL;
 	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
 	u8 rank = next ? e->sleep.next_rank : 0;
 
@@ -196,290 +204,293 @@ void sched_states__switch(struct sched_model *m, struct sched_life *curr,
 	if (curr)
 		switch_out(m, curr, &e->sleep);
 	else
-		sched_cpus__end_slice(m, c, m->now);
+		sched_cpus__end_turn(m, e->ctx.cpu, m->now);
 
 	if (next && !next->t.dead) {
 		/* It may have been lent a priority while it waited. */
 		next->rank = next->has_run ? min(next->rank, rank) : rank;
-		sched_lives__name(m, next, &e->name);
+		sched_task__name(m, next, &e->name);
 		switch_in(m, next, e->ctx.cpu, !curr);
 	} else {
 		c->idled = m->now;
 	}
 
 	/* The stopper outranks all, though it has the priority of a real-time thread. */
-	if (rank && strstarts(next->t.comm, "migration/"))
+	if (rank && sched_name__moves_threads(&e->name))
 		rank = SCHED_RANK_DEADLINE;
 	if (sched_ranks__switch(&c->ranks, m->now, rank, !next))
 		m->err = -ENOMEM;
-	took_switch(m, c);
+	took_switch(m, e->ctx.cpu);
 }
 
 /* Half a switch, which does not say who comes next. */
-void sched_states__switch_out(struct sched_model *m, struct sched_life *curr,
+void sched_states__switch_out(struct sched_model *m, struct sched_task *curr,
 			      const struct sched_event *e)
 {
 	if (curr)
 		switch_out(m, curr, &e->sleep);
 	else
-		sched_cpus__end_slice(m, &m->cpus[e->ctx.cpu], m->now);
-	m->cpus[e->ctx.cpu].known = false;
+		sched_cpus__end_turn(m, e->ctx.cpu, m->now);
+	m->tracks[e->ctx.cpu].known = false;
 }
 
 /* The other half. Returns the thread that got the CPU, or NULL. */
-struct sched_life *sched_states__switch_in(struct sched_model *m, const struct sched_event *e)
+struct sched_task *sched_states__switch_in(struct sched_model *m, const struct sched_event *e)
 {
-	struct sched_life *life = e->ctx.tid ? sched_lives__get(m, e->ctx.tid) : NULL;
-	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
+	struct sched_task *task = e->ctx.tid ? sched_task__get(m, e->ctx.tid) : NULL;
+	const struct sched_thread *prev = m->tracks[e->ctx.cpu].curr;
 
-	m->nr_cpus = max(m->nr_cpus, e->ctx.cpu + 1);
+	sched_model__use_cpu(m, e->ctx.cpu);
 	/* A thread's events end with its exit, before its last switch. */
-	sched_cpus__forget(m, c, c->curr && c->curr->t.exiting ? SCHED_DOUBT_EDGE :
-								  SCHED_DOUBT_SWITCH);
-	if (life) {
-		life->t.traced = true;
-		switch_in(m, life, e->ctx.cpu, /*idle=*/false);
+	sched_cpus__forget(m, e->ctx.cpu,
+			   prev && prev->exiting ? SCHED_DOUBT_EDGE : SCHED_DOUBT_SWITCH);
+	if (task) {
+		task->t.traced = true;
+		switch_in(m, task, e->ctx.cpu, /*idle=*/false);
 	}
-	took_switch(m, c);
-	return life;
+	took_switch(m, e->ctx.cpu);
+	return task;
 }
 
 /* The end of a thread whose last switch was not seen, or of the recording. */
-static void retire(struct sched_model *m, struct sched_life *life, int cpu)
+static void retire(struct sched_model *m, struct sched_task *task, int cpu)
 {
-	if (life->open.state == SCHED_RUNNING) {
-		sched_cpus__stop(m, life, m->now);
-	} else if (!life->t.exiting || life->open.state != SCHED_UNKNOWN) {
-		sched_lives__skip_gaps(m, life, cpu, SCHED_CAUSE_OTHER);
-		sched_lives__cut(m, life, m->now);
+	if (task->open.state == SCHED_RUNNING) {
+		sched_cpus__stop(m, task, m->now);
+	} else if (!task->t.exiting || task->open.state != SCHED_UNKNOWN) {
+		sched_task__skip_gaps(m, task, cpu, SCHED_CAUSE_OTHER);
+		sched_task__cut(m, task, m->now);
 	}
-	sched_lives__bury(m, life);
+	sched_task__died(m, task);
 }
 
-static void inherit(struct sched_model *m, struct sched_life *life, struct sched_life *parent)
+static void inherit(struct sched_model *m, struct sched_task *task, struct sched_task *parent)
 {
-	struct sched_thread *t = &life->t;
+	struct sched_thread *t = &task->t;
 
 	/* Others that a kernel thread forks go on to run a program. */
 	t->kthread = parent->t.kthread && parent->t.tid == KTHREADD_TID;
 	t->command = parent->t.command;
 	t->traced = true;
-	t->parent = sched_life__lasting(m, parent);
+	t->parent = sched_task__lasting(m, parent);
 	t->cgroup = parent->t.cgroup;
 	t->comm = parent->t.comm;
 	memcpy(t->raw, parent->t.raw, sizeof(t->raw));
 }
 
 /* Returns the new thread, or NULL after an error. */
-struct sched_life *sched_states__fork(struct sched_model *m, struct sched_life *curr,
+struct sched_task *sched_states__fork(struct sched_model *m, struct sched_task *curr,
 				      const struct sched_event *e)
 {
-	struct sched_life *life = sched_lives__find(m, e->tid);
+	struct sched_task *task = sched_task__find(m, e->tid);
 
 	/* Up to three events announce one birth, and a task's own events repeat the last. */
-	if (life && life->t.born && !life->t.dead &&
-	    (life->fresh || (m->cov->scope.some_tasks && !life->has_run))) {
-		sched_lives__maybe_name(m, life, &e->name);
-		return life;
+	if (task && task->t.born && !task->t.dead &&
+	    (task->fresh || (m->cov->scope.some_tasks && !task->has_run))) {
+		sched_task__maybe_name(m, task, &e->name);
+		return task;
 	}
 
-	if (life && !life->t.dead) {
-		if (life->open.state == SCHED_RUNNING)
-			sched_cpus__leave(m, life);
-		else if (life->open.state != SCHED_UNKNOWN && is_whole(m, life))
-			sched_life__doubt(life, SCHED_DOUBT_SWITCH);
-		retire(m, life, -1);
+	if (task && !task->t.dead) {
+		if (task->open.state == SCHED_RUNNING)
+			sched_cpus__leave(m, task);
+		else if (task->open.state != SCHED_UNKNOWN && is_whole(m, task))
+			sched_task__doubt(task, SCHED_DOUBT_SWITCH);
+		retire(m, task, -1);
 	}
 
-	life = sched_lives__add(m, e->tid, m->now);
-	if (!life)
+	task = sched_task__add(m, e->tid, m->now);
+	if (!task)
 		return NULL;
-	life->t.born = true;
-	life->t.birth = m->now;
-	life->open.doubt = SCHED_DOUBT_WAKEUP;
+	task->t.born = true;
+	task->t.birth = m->now;
+	task->open.doubt = SCHED_DOUBT_WAKEUP;
 	if (curr)
-		inherit(m, life, curr);
-	sched_lives__maybe_name(m, life, &e->name);
-	return life;
+		inherit(m, task, curr);
+	sched_task__maybe_name(m, task, &e->name);
+	return task;
 }
 
-static void note_waker(struct sched_model *m, struct sched_life *life, struct sched_life *curr,
+static void note_waker(struct sched_model *m, struct sched_task *task, struct sched_task *curr,
 		       const struct sched_event *e)
 {
-	life->waker_kind = e->wakeup.waker;
-	life->woken = m->now;
-	life->woken_on = e->ctx.cpu;
+	task->waker_kind = e->wakeup.waker;
+	task->woken = m->now;
+	task->woken_on = e->ctx.cpu;
 
 	if ((!m->cov->scope.wakers || e->wakeup.unknown_waker) && !e->wakeup.new_thread) {
-		life->waker = (struct sched_who){};
-		life->waker_kind = SCHED_WAKER_THREAD;
+		task->waker = (struct sched_who){};
+		task->waker_kind = SCHED_WAKER_THREAD;
 	} else if (!e->ctx.tid || e->wakeup.waker != SCHED_WAKER_THREAD) {
-		life->waker = (struct sched_who){ .comm = m->interrupt };
-		life->waker_kind = e->wakeup.waker ?: SCHED_WAKER_IRQ;
+		task->waker = (struct sched_who){ .comm = sched_interrupt };
+		task->waker_kind = e->wakeup.waker ?: SCHED_WAKER_IRQ;
 	} else {
-		life->waker = curr ? sched_life__who(m, curr) : (struct sched_who){};
+		task->waker = curr ? sched_task__who(curr) : (struct sched_who){};
 	}
 }
 
 /* Whether a thread that is runnable already can be woken with no switch missing. */
-static bool harmless_wakeup(const struct sched_model *m, const struct sched_life *life)
+static bool harmless_wakeup(const struct sched_model *m, const struct sched_task *task)
 {
-	const struct sched_interval *iv = &life->open;
+	const struct sched_interval *iv = &task->open;
 
-	if (!is_whole(m, life) || m->cov->scope.some_cpus)
+	if (!is_whole(m, task) || m->cov->scope.some_cpus)
 		return false;
 	/* The event is recorded once for the waker, and once for its target. */
 	if (m->cov->scope.some_tasks)
 		return true;
-	return life->may_wake &&
+	return task->may_wake &&
 	       (m->cpus[iv->cpu].idled <= iv->start ||
-		sched_life__may_be_throttled(m, life, iv->cpu, iv->start));
+		sched_task__may_be_throttled(m, task, iv->cpu, iv->start));
 }
 
-static void wake_running(struct sched_model *m, struct sched_life *life, struct sched_life *curr,
+static void wake_running(struct sched_model *m, struct sched_task *task, struct sched_task *curr,
 			 const struct sched_event *e)
 {
 	/* Only another CPU can race with a switch, or have a slower clock. */
-	if (life->open.cpu == e->ctx.cpu)
+	if (task->open.cpu == e->ctx.cpu)
 		return;
 
-	note_waker(m, life, curr, e);
-	if (life->unwoken && m->now - life->open.start <= SCHED_MAX_SKEW) {
-		sched_lives__settle(m, life, &e->wakeup);
-		life->waker.comm = NULL;
+	note_waker(m, task, curr, e);
+	if (task->unwoken && m->now - task->open.start <= SCHED_MAX_SKEW) {
+		sched_task__settle(m, task, &e->wakeup);
+		task->waker.comm = NULL;
 	} else {
-		life->early = m->now;
+		task->early = m->now;
 	}
 }
 
-void sched_states__wakeup(struct sched_model *m, struct sched_life *curr,
+void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 			  const struct sched_event *e)
 {
 	const struct sched_wakeup *wakeup = &e->wakeup;
 	struct sched_interval *iv;
-	struct sched_life *life;
+	struct sched_task *task;
 
-	life = wakeup->new_thread ? sched_states__fork(m, curr, e) : sched_lives__get(m, e->tid);
-	if (!life)
+	task = wakeup->new_thread ? sched_states__fork(m, curr, e) : sched_task__get(m, e->tid);
+	if (!task)
 		return;
-	sched_lives__name(m, life, &e->name);
-	iv = &life->open;
+	sched_task__name(m, task, &e->name);
+	iv = &task->open;
 	if (iv->cpu < 0)
 		iv->cpu = wakeup->target_cpu;
 
 	if (iv->state == SCHED_RUNNING) {
-		wake_running(m, life, curr, e);
+		wake_running(m, task, curr, e);
 		return;
 	}
-	if (iv->state == SCHED_RUNNABLE && harmless_wakeup(m, life)) {
-		life->may_wake = false;
+	if (iv->state == SCHED_RUNNABLE && harmless_wakeup(m, task)) {
+		task->may_wake = false;
 		return;
 	}
 
 	if (wakeup->new_thread) {
 		iv->start = m->now;
-	} else if (sched_lives__skip_gaps(m, life, wakeup->target_cpu, wakeup->clue.cause) ||
-		   (life->fresh && !life->t.born && !life->ready)) {
+	} else if (sched_task__skip_gaps(m, task, wakeup->target_cpu, wakeup->clue.cause) ||
+		   (task->fresh && !task->t.born && !task->ready)) {
 		/* It fell asleep unseen, so only the wakeup can tell why. */
-		fall_asleep(life, &(struct sched_sleep){ .state = 'S' });
+		fall_asleep(task, &(struct sched_sleep){ .state = 'S' });
 	} else if (iv->state == SCHED_RUNNABLE) {
-		sched_life__doubt(life, SCHED_DOUBT_SWITCH);
+		sched_task__doubt(task, SCHED_DOUBT_SWITCH);
 	}
 
-	note_waker(m, life, curr, e);
-	sched_life__woken(life, iv, wakeup);
-	sched_lives__end(m, life);
+	note_waker(m, task, curr, e);
+	sched_task__woken(task, iv, wakeup);
+	sched_task__end(m, task);
 
 	iv->cut = false;
-	enqueue(life, wakeup->target_cpu);
-	life->placing = !wakeup->new_thread && m->cov->scope.wakers;
-	life->may_wake = false;
-	life->early = 0;
+	enqueue(task, wakeup->target_cpu);
+	task->placing = !wakeup->new_thread && m->cov->scope.wakers;
+	task->may_wake = false;
+	task->early = 0;
 }
 
-void sched_states__migrate(struct sched_model *m, const struct sched_event *e)
+void sched_states__migrate(struct sched_model *m, struct sched_task *curr __maybe_unused,
+			   const struct sched_event *e)
 {
-	struct sched_life *life = sched_lives__find(m, e->tid);
+	struct sched_task *task = sched_task__find(m, e->tid);
 	int cpu = e->migrate.to_cpu;
 
-	if (!life || life->t.dead || life->open.state == SCHED_RUNNING)
+	if (!task || task->t.dead || task->open.state == SCHED_RUNNING)
 		return;
 
 	/* With no wakeup since a gap, it has been in that queue. sched_wakeup may yet come. */
-	if (!is_whole(m, life) && m->cov->scope.wakers && !m->cov->scope.some_tasks) {
+	if (!is_whole(m, task) && m->cov->scope.wakers && !m->cov->scope.some_tasks) {
 		int from = e->migrate.from_cpu;
 
-		sched_lives__skip_gaps(m, life, from, SCHED_CAUSE_OTHER);
-		if (may_have_waited(m, life, from, sched_cpu__runs(&m->cpus[from], 0)))
-			enqueue(life, from);
-		life->waker.comm = NULL;
+		sched_task__skip_gaps(m, task, from, SCHED_CAUSE_OTHER);
+		if (may_have_waited(m, task, from, sched_cpus__runs(m, from, 0)))
+			enqueue(task, from);
+		task->waker.comm = NULL;
 	}
-	if (life->open.state != SCHED_RUNNABLE)
+	if (task->open.state != SCHED_RUNNABLE)
 		return;
-	life->roams |= life->has_run;
+	task->roams |= task->has_run;
 
 	/* If this is its wakeup choosing a CPU, it has not waited for the other. */
-	if (life->placing && e->ctx.cpu == life->woken_on &&
-	    m->cpus[e->ctx.cpu].since <= life->woken && m->now - life->woken <= MAX_PLACING)
-		life->queue = cpu;
+	if (task->placing && e->ctx.cpu == task->woken_on &&
+	    m->tracks[e->ctx.cpu].since <= task->woken && m->now - task->woken <= MAX_PLACING)
+		task->queue = cpu;
 	else
-		sched_legs__move(m, life, cpu);
-	life->open.cpu = cpu;
-	life->placing = false;
+		sched_legs__move(m, task, cpu);
+	task->open.cpu = cpu;
+	task->placing = false;
 }
 
 /* Report the open interval so far, and keep it open. */
-static void split(struct sched_model *m, struct sched_life *life)
+static void split(struct sched_model *m, struct sched_task *task)
 {
-	enum sched_state state = life->open.state;
+	enum sched_state state = task->open.state;
 
-	if (life->unwoken)
-		sched_lives__settle(m, life, NULL);
-	sched_lives__cut(m, life, m->now);
-	life->open.state = state;
+	if (task->unwoken)
+		sched_task__settle(m, task, NULL);
+	sched_task__cut(m, task, m->now);
+	task->open.state = state;
 	if (state == SCHED_RUNNING)
-		sched_cpus__end_slice(m, &m->cpus[life->open.cpu], m->now);
+		sched_cpus__end_turn(m, task->open.cpu, m->now);
 }
 
-void sched_states__rename(struct sched_model *m, const struct sched_event *e)
+void sched_states__rename(struct sched_model *m, struct sched_task *curr __maybe_unused,
+			  const struct sched_event *e)
 {
-	struct sched_life *life = sched_lives__find(m, e->tid);
+	struct sched_task *task = sched_task__find(m, e->tid);
 
-	if (!life || life->t.dead)
+	if (!task || task->t.dead)
 		return;
-	if (life->open.state == SCHED_RUNNING && *life->t.comm && e->tid == e->ctx.tid)
-		split(m, life);
-	sched_lives__name(m, life, &e->name);
+	if (task->open.state == SCHED_RUNNING && *task->t.comm && e->tid == e->ctx.tid)
+		split(m, task);
+	sched_task__name(m, task, &e->name);
 }
 
 /* A thread that has had no event yet has been in this state from the start. */
-static struct sched_life *add_dumped(struct sched_model *m, int tid, const struct sched_dump *dump)
+static struct sched_task *add_dumped(struct sched_model *m, int tid, const struct sched_dump *dump)
 {
-	struct sched_life *life = sched_lives__add(m, tid, m->start);
+	struct sched_task *task = sched_task__add(m, tid, m->start);
 
-	if (!life)
+	if (!task)
 		return NULL;
-	life->open.cpu = dump->cpu;
-	sched_lives__skip_gaps(m, life, dump->cpu, SCHED_CAUSE_OTHER);
+	task->open.cpu = dump->cpu;
+	sched_task__skip_gaps(m, task, dump->cpu, SCHED_CAUSE_OTHER);
 
 	if (dump->sleep.state != 'R') {
-		fall_asleep(life, &dump->sleep);
-		life->fresh = false;
-	} else if (m->cpus[dump->cpu].known) {
-		enqueue(life, dump->cpu);
-		life->may_wake = true;
-		life->fresh = false;
+		fall_asleep(task, &dump->sleep);
+		task->fresh = false;
+	} else if (m->tracks[dump->cpu].known) {
+		enqueue(task, dump->cpu);
+		task->may_wake = true;
+		task->fresh = false;
 	} else {
 		/* Running or runnable: the first event of its CPU will tell. */
-		life->ready = true;
+		task->ready = true;
 	}
-	return life;
+	return task;
 }
 
-void sched_states__dump(struct sched_model *m, const struct sched_event *e)
+void sched_states__dump(struct sched_model *m, struct sched_task *curr __maybe_unused,
+			const struct sched_event *e)
 {
 	const struct sched_dump *dump = &e->dump;
-	struct sched_life *life;
+	struct sched_task *task;
 
 	m->cov->dump_seen = true;
 	m->dumper = e->ctx.tid;
@@ -488,26 +499,27 @@ void sched_states__dump(struct sched_model *m, const struct sched_event *e)
 	    dump->sleep.state == 'X' || dump->sleep.state == 'Z')
 		return;
 
-	life = sched_lives__find(m, e->tid) ?: add_dumped(m, e->tid, dump);
-	if (!life || life->t.dead)
+	task = sched_task__find(m, e->tid) ?: add_dumped(m, e->tid, dump);
+	if (!task || task->t.dead)
 		return;
-	life->t.pid = dump->pid;
+	task->t.pid = dump->pid;
 	if (dump->cgroup)
-		life->t.cgroup = sched_bandwidth__cgroup(m, dump->cgroup);
-	sched_lives__name(m, life, &e->name);
+		task->t.cgroup = sched_bandwidth__cgroup(m, dump->cgroup);
+	sched_task__name(m, task, &e->name);
 }
 
 /* An event of its own tells where a thread sleeps, or has just slept. */
-void sched_states__blocked(struct sched_model *m, const struct sched_event *e)
+void sched_states__blocked(struct sched_model *m, struct sched_task *curr __maybe_unused,
+			   const struct sched_event *e)
 {
-	struct sched_life *life = sched_lives__find(m, e->tid);
+	struct sched_task *task = sched_task__find(m, e->tid);
 	struct sched_interval *iv;
 	enum sched_cause known;
 
-	if (!life)
+	if (!task)
 		return;
-	iv = life->open.state != SCHED_BLOCKED && life->held ? &life->held->iv[life->held->nr - 1] :
-							       &life->open;
+	iv = task->open.state != SCHED_BLOCKED && task->held ? &task->held->iv[task->held->nr - 1] :
+							       &task->open;
 	if (iv->state != SCHED_BLOCKED || iv->func)
 		return;
 
@@ -522,30 +534,30 @@ void sched_states__flush(struct sched_model *m)
 	struct sched_thread *t;
 
 	sched_recording__for_each_thread(m->rec, t) {
-		struct sched_life *life = sched_life__of(t);
+		struct sched_task *task = sched_task__of(t);
 
-		if (t->dead || life->fresh || (t->exiting && life->open.state == SCHED_UNKNOWN)) {
-			life->open.start = m->now;
+		if (t->dead || task->fresh || (t->exiting && task->open.state == SCHED_UNKNOWN)) {
+			task->open.start = m->now;
 			continue;
 		}
-		if (life->open.state != SCHED_RUNNING)
-			sched_lives__skip_gaps(m, life, -1, SCHED_CAUSE_OTHER);
-		split(m, life);
-		sched_lives__release(m, life);
-		sched_lives__find_process(m, life);
+		if (task->open.state != SCHED_RUNNING)
+			sched_task__skip_gaps(m, task, -1, SCHED_CAUSE_OTHER);
+		split(m, task);
+		sched_report__release(m, task);
+		sched_task__find_process(m, task);
 	}
 }
 
 /* Had it stayed on that CPU's queue, the CPU would not be idle, but for a quota. */
-static bool still_queued(const struct sched_model *m, const struct sched_life *life)
+static bool still_queued(const struct sched_model *m, const struct sched_task *task)
 {
-	int cpu = life->open.cpu;
+	int cpu = task->open.cpu;
 
 	if (m->cov->scope.switches_only)
 		return true;
-	if (m->cov->scope.some_tasks || cpu < 0 || queued_on_broken_cpu(m, life))
+	if (m->cov->scope.some_tasks || cpu < 0 || queued_on_broken_cpu(m, task))
 		return false;
-	return m->cpus[cpu].curr || sched_life__may_be_throttled(m, life, cpu, life->open.start);
+	return m->tracks[cpu].curr || sched_task__may_be_throttled(m, task, cpu, task->open.start);
 }
 
 /* Report the intervals that are still open. */
@@ -557,27 +569,25 @@ void sched_states__finish(struct sched_model *m)
 	m->cov->dump_cut = m->dumper;
 
 	sched_recording__for_each_thread(m->rec, t) {
-		struct sched_life *life = sched_life__of(t);
+		struct sched_task *task = sched_task__of(t);
 
 		/* A task's own events stop before its last switch. */
-		if (life->open.state == SCHED_RUNNING && t->exiting &&
+		if (task->open.state == SCHED_RUNNING && t->exiting &&
 		    (scope->some_tasks || scope->switches_only))
-			sched_cpus__forget(m, &m->cpus[life->open.cpu], SCHED_DOUBT_EDGE);
+			sched_cpus__forget(m, task->open.cpu, SCHED_DOUBT_EDGE);
 
-		if (life->open.state == SCHED_RUNNABLE && is_whole(m, life) &&
-		    !still_queued(m, life))
-			sched_life__doubt(life, SCHED_DOUBT_EDGE);
+		if (task->open.state == SCHED_RUNNABLE && is_whole(m, task) &&
+		    !still_queued(m, task))
+			sched_task__doubt(task, SCHED_DOUBT_EDGE);
 	}
 
-	for (int cpu = 0; cpu < m->nr_cpus; cpu++) {
-		struct sched_cpu *c = &m->cpus[cpu];
-
-		if (c->curr || !scope->some_tasks)
-			sched_cpus__end_slice(m, c, m->now);
+	for (int cpu = 0; cpu < m->rec->store.nr_cpus; cpu++) {
+		if (m->tracks[cpu].curr || !scope->some_tasks)
+			sched_cpus__end_turn(m, cpu, m->now);
 	}
 
 	sched_recording__for_each_thread(m->rec, t) {
 		if (!t->dead)
-			retire(m, sched_life__of(t), -1);
+			retire(m, sched_task__of(t), -1);
 	}
 }

@@ -1,39 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keep intervals and slices in arrays. See store.h. */
+/* Keep intervals in arrays, and give them back. See store.h. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/hash.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include "util/util.h"
 #include "store.h"
 
-/* The bytes of &struct sched_traits up to its padding. */
-#define TRAITS_SIZE (offsetof(struct sched_traits, lock) + SCHED_LOCK_KEY_SIZE)
-
-/* Mostly, a CPU does what it did two pieces ago, and a thread what it did three ago. */
+/* Mostly, a thread does what it did two or three pieces ago. */
 static u32 intern(struct sched_store *store, const struct sched_track *track,
-		  const struct sched_traits *traits)
+		  const struct sched_stored_facts *facts)
 {
-	for (size_t ago = 2; ago <= 3 && ago <= track->nr; ago++) {
+	for (size_t ago = min_t(size_t, 3, track->nr); ago >= 2; ago--) {
 		const struct sched_piece *piece = &track->pieces[track->nr - ago];
 
-		if (!memcmp(sched_store__traits(store, piece), traits, TRAITS_SIZE))
-			return piece->traits;
+		if (!memcmp(sched_store__stored(store, piece), facts, sizeof(*facts)))
+			return piece->facts;
 	}
-	return stack_table__add(&store->traits, traits, TRAITS_SIZE, 0);
+	return stack_table__add(&store->facts, facts, sizeof(*facts), 0);
 }
 
-static int append(struct sched_store *store, struct sched_track *track, u64 start, u64 end,
-		  const struct sched_traits *traits, int link)
+static int append(struct sched_store *store, struct sched_track *track, u64 start,
+		  const struct sched_stored_facts *facts, int link)
 {
-	u32 id = intern(store, track, traits);
+	u32 id = intern(store, track, facts);
 
 	if (!id)
 		return -ENOMEM;
 
-	/* These arrays are nearly all of the memory, so they grow in small steps. */
+	/* These arrays are most of the memory, so they grow in small steps. */
 	if (track->nr == track->max) {
 		size_t max = track->max + track->max / 4 + 4;
 		struct sched_piece *pieces = realloc(track->pieces, max * sizeof(*pieces));
@@ -44,122 +39,127 @@ static int append(struct sched_store *store, struct sched_track *track, u64 star
 		track->max = max;
 	}
 	track->pieces[track->nr++] = (struct sched_piece){ start, id, link };
-	track->end = end;
 	store->nr_pieces++;
 	return 0;
 }
 
-static int append_legs(struct sched_store *store, struct sched_track *track,
-		       const struct sched_interval *iv)
+/* When the wait for a CPU began that ends at @end, with the piece @at. */
+static u64 runnable_since(const struct sched_store *store, const struct sched_track *track,
+			  size_t at, u64 end)
 {
+	while (at-- && sched_store__facts(store, &track->pieces[at])->state == SCHED_RUNNABLE)
+		end = track->pieces[at].start;
+	return end;
+}
+
+int sched_store__add(struct sched_store *store, const struct sched_interval *iv)
+{
+	struct sched_stored_facts stored;
+	struct sched_track *track;
 	int err = 0;
 
-	for (size_t i = 0; i < iv->nr_legs && !err; i++) {
-		const struct sched_leg *leg = &iv->legs[i];
-		struct sched_traits traits = {
-			.comm		= iv->comm,
-			.cgroup		= leg->throttled ? leg->quota : NULL,
-			.state		= SCHED_RUNNABLE,
-			.throttled	= leg->throttled,
-			.doubtful	= leg->doubtful,
-		};
+	if (realloc_array_as_needed(store->threads, store->nr_threads, iv->thread->serial, NULL) ||
+	    realloc_array_as_needed(store->legs, store->max_legs, iv->nr_legs, NULL))
+		return -ENOMEM;
+	track = &store->threads[iv->thread->serial];
+	track->thread = iv->thread;
+	track->worker |= iv->thread->kthread || iv->cause == SCHED_CAUSE_IDLE;
+	track->end = iv->end;
 
-		if (leg->start < leg->end)
-			err = append(store, track, leg->start, leg->end, &traits, leg->cpu);
+	/* The bytes are compared, padding and all. */
+	memset(&stored, 0, sizeof(stored));
+	memcpy(&stored.facts, &iv->facts, sizeof(stored.facts));
+	if (iv->state != SCHED_UNKNOWN)
+		stored.facts.doubt = 0;
+	if (iv->state == SCHED_RUNNING && iv->waker.comm)
+		stored.woken_early = runnable_since(store, track, track->nr, iv->start) - iv->woken;
+	if (iv->state != SCHED_RUNNABLE)
+		return append(store, track, iv->start, &stored,
+			      iv->waker.tid > 0 ? (int)iv->waker.serial : -1);
+
+	for (u32 i = 0; i < iv->nr_legs && !err; i++) {
+		stored.quota = iv->legs[i].quota;
+		stored.throttled = iv->legs[i].throttled;
+		stored.doubtful = iv->legs[i].doubtful;
+		stored.goes_on = i + 1 < iv->nr_legs;
+		err = append(store, track, iv->legs[i].start, &stored, iv->legs[i].cpu);
 	}
 	return err;
 }
 
-/* The outermost frame like __x64_sys_fsync or __do_sys_wait4, less that prefix. */
-static const char *find_syscall(const struct sched_frames *frames)
+/* The waker's own track has its name and CPU at the time. */
+static void get_waker(const struct sched_store *store, const struct sched_track *track,
+		      const struct sched_piece *piece, struct sched_interval *iv)
 {
-	for (u32 i = frames->nr_kernel; i--; ) {
-		const char *name = frames->name[i];
-		const char *sys = name && strstarts(name, "__") ? strstr(name, "_sys_") : NULL;
+	const struct sched_track *waker = sched_store__track(store, piece->link);
+	const struct sched_facts *then;
 
-		if (sys)
-			return sys + strlen("_sys_");
+	iv->woken = iv->end;
+	if (iv->state == SCHED_RUNNING)
+		iv->woken = runnable_since(store, track, piece - track->pieces, iv->start) -
+			    sched_store__stored(store, piece)->woken_early;
+
+	if (iv->waker_kind != SCHED_WAKER_THREAD) {
+		iv->waker.comm = sched_interrupt;
+	} else if (waker) {
+		then = sched_store__facts(store, sched_track__find(waker, iv->woken - 1));
+		if (then->state != SCHED_RUNNING)
+			then = sched_store__facts(store, sched_track__find(waker, iv->woken));
+		iv->waker = (struct sched_who){
+			then->comm, then->cgroup, waker->thread->tid, waker->thread->pid, piece->link
+		};
+		iv->woken_on = then->cpu;
 	}
-	return NULL;
 }
 
-static const char *syscall_of(struct sched_store *store, const struct sched_frames *frames)
+size_t sched_store__get(const struct sched_store *store, const struct sched_track *track, size_t at,
+			struct sched_interval *iv)
 {
-	u32 slot = hash_ptr(frames, SCHED_STORE_RECENT_BITS);
+	const struct sched_piece *piece = &track->pieces[at];
 
-	if (store->recent[slot].frames != frames) {
-		store->recent[slot].frames = frames;
-		store->recent[slot].syscall = frames ? find_syscall(frames) : NULL;
-	}
-	return store->recent[slot].syscall;
-}
-
-int sched_store__add(const struct sched_interval *iv, void *arg)
-{
-	struct sched_traits traits = { .comm = iv->comm, .state = iv->state };
-	struct sched_store *store = arg;
-	struct sched_track *track;
-	int link = iv->cpu;
-
-	if (realloc_array_as_needed(store->threads, store->nr_threads, iv->thread->serial, NULL))
-		return -ENOMEM;
-	track = &store->threads[iv->thread->serial];
-	track->thread = iv->thread;
-	track->worker |= iv->thread->kthread;
-
-	if (iv->state == SCHED_RUNNABLE)
-		return append_legs(store, track, iv);
-
-	if (iv->state == SCHED_UNKNOWN)
-		traits.doubt = iv->doubt;
-
-	if (iv->state == SCHED_BLOCKED) {
-		traits.cause = iv->cause;
-		traits.func = iv->func;
-		traits.lock = iv->lock;
-		traits.syscall = syscall_of(store, iv->frames);
-		link = iv->waker.comm && iv->waker.tid > 0 && iv->waker.thread ?
-		       (int)iv->waker.thread->serial : -1;
-		track->worker |= iv->cause == SCHED_CAUSE_IDLE;
-	}
-	return append(store, track, iv->start, iv->end, &traits, link);
-}
-
-int sched_store__add_slice(int cpu, const struct sched_slice *slice, void *arg)
-{
-	static const struct sched_traits unknown = { .state = SCHED_UNKNOWN };
-	const struct sched_who *who = &slice->who;
-	struct sched_traits traits = {
-		.comm	= who->comm,
-		.cgroup	= who->cgroup,
-		.state	= SCHED_RUNNING,
+	*iv = (struct sched_interval){
+		.thread	= track->thread,
+		.start	= piece->start,
+		.end	= sched_track__end_of(track, piece),
+		.legs	= store->legs,
+		.facts	= *sched_store__facts(store, piece),
 	};
-	struct sched_store *store = arg;
-	struct sched_track *track;
+	if (iv->state != SCHED_RUNNABLE) {
+		get_waker(store, track, piece, iv);
+		return at + 1;
+	}
 
-	if (realloc_array_as_needed(store->cpus, store->nr_cpus, (size_t)cpu, NULL))
-		return -ENOMEM;
-	track = &store->cpus[cpu];
+	do {
+		iv->end = sched_track__end_of(track, piece);
+		store->legs[iv->nr_legs++] = sched_store__leg(store, piece, piece->start, iv->end);
+	} while (sched_store__stored(store, piece++)->goes_on);
+	return at + iv->nr_legs;
+}
 
-	if (slice->end <= max(slice->start, track->end))
-		return 0;
-	if (track->nr && track->end < slice->start &&
-	    append(store, track, track->end, slice->start, &unknown, -1))
-		return -ENOMEM;
+int sched_store__replay(const struct sched_store *store, struct sched_listener *listeners)
+{
+	struct sched_interval iv;
+	int err = 0;
 
-	return append(store, track, max(slice->start, track->end), slice->end, &traits,
-		      who->thread ? (int)who->thread->serial : -1);
+	for (size_t i = 0; i < store->nr_threads; i++) {
+		for (size_t at = 0; at < store->threads[i].nr && !err; ) {
+			at = sched_store__get(store, &store->threads[i], at, &iv);
+			err = sched_listeners__tell(listeners, &iv);
+		}
+	}
+	return err;
 }
 
 void sched_store__exit(struct sched_store *store)
 {
 	for (size_t i = 0; i < store->nr_threads; i++)
 		free(store->threads[i].pieces);
-	for (size_t i = 0; i < store->nr_cpus; i++)
-		free(store->cpus[i].pieces);
+	for (int cpu = 0; cpu < store->nr_cpus; cpu++)
+		sched_holders__exit(&store->cpus[cpu].holders);
 	free(store->threads);
 	free(store->cpus);
-	stack_table__exit(&store->traits);
+	free(store->legs);
+	stack_table__exit(&store->facts);
 }
 
 const struct sched_piece *sched_track__find(const struct sched_track *track, u64 time)
@@ -187,38 +187,4 @@ const struct sched_piece *sched_track__find(const struct sched_track *track, u64
 
 	((struct sched_track *)track)->found = low;
 	return &pieces[low];
-}
-
-int sched_store__holders(const struct sched_store *store, int cpu, u64 start, u64 end,
-			 bool only_idle, sched_holder_fn fn, void *arg)
-{
-	const struct sched_piece *piece;
-	const struct sched_track *track;
-	int err = 0;
-
-	if ((size_t)cpu >= store->nr_cpus || store->cpus[cpu].end <= start)
-		return 0;
-	track = &store->cpus[cpu];
-
-	for (piece = sched_track__find(track, start);
-	     piece < track->pieces + track->nr && piece->start < end && !err; piece++) {
-		const struct sched_traits *traits = sched_store__traits(store, piece);
-		const struct sched_track *holder = sched_store__track(store, piece->link);
-		u64 until = sched_track__end_of(track, piece);
-
-		if (traits->state == SCHED_RUNNING && ((holder && !only_idle) || piece->link < 0))
-			err = fn(holder ? holder->thread : NULL, traits,
-				 min(until, end) - max(piece->start, start), arg);
-	}
-	return err;
-}
-
-size_t sched_store__nr_stays(const struct sched_store *store, int cpu, u64 start, u64 end)
-{
-	const struct sched_piece *first;
-
-	if ((size_t)cpu >= store->nr_cpus || store->cpus[cpu].end <= start)
-		return 0;
-	first = sched_track__find(&store->cpus[cpu], start);
-	return sched_track__find(&store->cpus[cpu], end - 1) - first;
 }

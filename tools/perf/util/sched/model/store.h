@@ -3,74 +3,46 @@
 #define __PERF_SCHED_STORE_H
 
 /*
- * A whole recording in memory, for questions that jump about in time.
+ * What is kept of a recording: who held each CPU lately, which blame needs; or all
+ * of it, for questions that jump about in time.
  *
- * Each thread and each CPU has a track: an array of pieces, of which each ends
- * where the next one starts. What many pieces have in common is kept once.
+ * Each thread then has a track: an array of pieces, of which each ends where the
+ * next one starts. What many have in common is kept once.
  *
  *   threads[3]  | 100 blocked | 250 runnable | 270 running | ...
  *                     |  `--- link: the waker, threads[7]
- *                     `------ traits: "cat", blocked, pipe, pipe_read()
- *   cpus[1]     | 90 idle | 200 threads[7] | 270 threads[3] | ...
+ *                     `------ facts: "cat", blocked, pipe, pipe_read()
  *
- * A piece takes 16 bytes, and a switch adds at most three.
+ * A piece takes 16 bytes, and a switch adds at most three, and a turn on its CPU.
  */
 
 #include <stdbool.h>
 #include <linux/types.h>
 #include "util/stacks/table.h"
-#include "interval.h"
+#include "holders.h"
 
 /**
- * struct sched_traits - what a thread did; see &struct sched_interval
- * @comm: its name then
- * @cgroup: on a CPU's track, its cgroup; if @throttled, the quota's. May be NULL.
- * @func: if blocked, the kernel function that it slept in, or NULL
- * @syscall: if blocked, the system call that it was in, such as "fsync", or NULL
- * @state: an &enum sched_state; on a CPU's track, running or unknown
- * @cause: if blocked, an &enum sched_cause
- * @doubt: if unknown, an &enum sched_doubt
- * @throttled: if runnable, as in &struct sched_leg
- * @doubtful: likewise
- * @lock: if blocked, as in the interval
- */
-struct sched_traits {
-	const char *comm;
-	const struct sched_cgroup *cgroup;
-	const char *func;
-	const char *syscall;
-	u8 state;
-	u8 cause;
-	u8 doubt;
-	bool throttled;
-	bool doubtful;
-	u8 unused[3];		/* the bytes are compared */
-	struct sched_lock_key lock;
-};
-
-/**
- * struct sched_piece - an interval, a leg of one, or a CPU's slice
+ * struct sched_piece - a stored interval, or a leg of one
  * @start: its first nanosecond
- * @traits: for sched_store__traits()
- * @link: if blocked, the serial of the thread that ended the wait. On a CPU's
- *	track, that of the thread that ran. Otherwise the CPU. -1 for none.
+ * @facts: for sched_store__facts() and sched_store__leg()
+ * @link: the serial of its waker, or a leg's CPU; -1 for none
  */
 struct sched_piece {
 	u64 start;
-	u32 traits;
+	u32 facts;
 	s32 link;
 };
 
 /**
- * struct sched_track - the life of a thread, or the time of a CPU
- * @thread: whose life
+ * struct sched_track - the life of a thread
+ * @thread: whose
  * @pieces: in order
  * @nr: their number
  * @end: where the last one ends
  * @worker: it is a kernel thread, or sleeps as one does when it has no work
  */
 struct sched_track {
-	const struct sched_thread *thread;
+	struct sched_thread *thread;
 	struct sched_piece *pieces;
 	size_t nr;
 	u64 end;
@@ -81,37 +53,89 @@ struct sched_track {
 	size_t found;		/* a hint, which even a const track keeps */
 };
 
-#define SCHED_STORE_RECENT_BITS 8
-
-/* Start with it zeroed. It points into the recording, which must outlast it. */
-struct sched_store {
-	struct sched_track *threads;	/* by serial; some are empty */
-	size_t nr_threads;
-	struct sched_track *cpus;
-	size_t nr_cpus;
-	size_t nr_pieces;
-	struct stack_table traits;
-
-	/* private: a cache */
-	struct {
-		const struct sched_frames *frames;
-		const char *syscall;
-	} recent[1 << SCHED_STORE_RECENT_BITS];
+/**
+ * struct sched_cpu_track - the time of a CPU
+ * @holders: up to @since
+ * @curr: who has had it from then on; NULL if it is idle or that is not @known
+ * @since: see @holders
+ * @known: see @curr
+ */
+struct sched_cpu_track {
+	struct sched_holders holders;
+	struct sched_thread *curr;
+	u64 since;
+	bool known;
 };
 
-/*
- * For &sched_recording.interval and .slice, with the store as @arg. The slices
- * are needed only for sched_store__holders(). Threads must not be freed.
+/**
+ * struct sched_store - start with it zeroed
+ * @cpus: SCHED_MAX_CPUS of them, from the model
+ * @nr_cpus: one more than the highest that has had an event
+ * @some_tasks: others than the recorded ones may have had a CPU since its last turn
+ * @threads: by serial; some are empty. This and all below is only filled by
+ *	sched_store__add(), and then threads must not be freed.
+ * @nr_threads: their number
+ * @nr_pieces: of all of those
  */
-int sched_store__add(const struct sched_interval *iv, void *arg);
-int sched_store__add_slice(int cpu, const struct sched_slice *slice, void *arg);
+struct sched_store {
+	struct sched_cpu_track *cpus;
+	int nr_cpus;
+	bool some_tasks;
+	struct sched_track *threads;
+	size_t nr_threads;
+	size_t nr_pieces;
+
+	/* private: */
+	struct stack_table facts;
+	struct sched_leg *legs;
+	size_t max_legs;
+};
+
+/* How a piece's facts are kept. */
+struct sched_stored_facts {
+	struct sched_facts facts;
+	const struct sched_cgroup *quota;
+	u64 woken_early;	/* of a run: by how long its wakeup preceded the wait for a CPU */
+	bool throttled;
+	bool doubtful;
+	bool goes_on;		/* the next piece is a leg of the same wait */
+};
+
+int sched_store__add(struct sched_store *store, const struct sched_interval *iv);
 void sched_store__exit(struct sched_store *store);
 
+/*
+ * Set @iv to the interval of @track that begins with the piece @at, and return the
+ * place of the next. Its legs last until the next call.
+ */
+size_t sched_store__get(const struct sched_store *store, const struct sched_track *track, size_t at,
+			struct sched_interval *iv);
+
+/* Tell @listeners of every interval again, a thread at a time. */
+int sched_store__replay(const struct sched_store *store, struct sched_listener *listeners);
+
 /* Pointers into the store hold until something is added. */
-static inline const struct sched_traits *sched_store__traits(const struct sched_store *store,
-							     const struct sched_piece *piece)
+static inline const struct sched_stored_facts *sched_store__stored(const struct sched_store *store,
+								   const struct sched_piece *piece)
 {
-	return (const void *)stack_table__entry(&store->traits, piece->traits)->key;
+	return (const void *)stack_table__entry(&store->facts, piece->facts)->key;
+}
+
+static inline const struct sched_facts *sched_store__facts(const struct sched_store *store,
+							   const struct sched_piece *piece)
+{
+	return &sched_store__stored(store, piece)->facts;
+}
+
+/* Of a piece that is runnable, from @start to @end. */
+static inline struct sched_leg sched_store__leg(const struct sched_store *store,
+						const struct sched_piece *piece, u64 start, u64 end)
+{
+	const struct sched_stored_facts *stored = sched_store__stored(store, piece);
+
+	return (struct sched_leg){
+		start, end, piece->link, stored->throttled, stored->doubtful, stored->quota, NULL
+	};
 }
 
 /* The track of the thread with this serial, or NULL if it has no pieces. */
@@ -137,17 +161,5 @@ static inline u64 sched_track__end_of(const struct sched_track *track,
 
 /* The piece that covers @time, or else the nearest. It is quickest close to the last one. */
 const struct sched_piece *sched_track__find(const struct sched_track *track, u64 time);
-
-/*
- * Tell @fn of each stay on @cpu between @start and @end, with a NULL thread
- * while the CPU was idle. Unknown time is left out. Returns the first error.
- */
-typedef int (*sched_holder_fn)(const struct sched_thread *thread, const struct sched_traits *traits,
-			       u64 ns, void *arg);
-int sched_store__holders(const struct sched_store *store, int cpu, u64 start, u64 end,
-			 bool only_idle, sched_holder_fn fn, void *arg);
-
-/* About how many stays that would go through. */
-size_t sched_store__nr_stays(const struct sched_store *store, int cpu, u64 start, u64 end);
 
 #endif /* __PERF_SCHED_STORE_H */

@@ -7,23 +7,18 @@
 #include "util/util.h"
 #include "throttles.h"
 
-/* One quota on one CPU. It is out if @start is not 0. */
-struct quota {
-	struct sched_throttled throttled;
-	u64 start;
-	bool named;
-	struct list_head node[2];	/* in the open ones of &sched_throttles.any */
-};
+/* A wait that spans this many throttles has one leg for them all. */
+#define MANY_THROTTLES 16
 
-static struct quota *find_quota(const struct sched_throttles *all,
-				const struct sched_cgroup *cgroup)
+static struct sched_quota_log *find_quota(const struct sched_throttles *all,
+					  const struct sched_cgroup *cgroup)
 {
 	u32 id = stack_table__find(&all->by_cgroup, &cgroup, sizeof(cgroup));
 
 	return id ? stack_table__entry(&all->by_cgroup, id)->ptr : NULL;
 }
 
-static struct quota *findnew_quota(struct sched_throttles *all, const struct sched_cgroup *cgroup)
+static struct sched_quota_log *findnew_quota(struct sched_throttles *all, const struct sched_cgroup *cgroup)
 {
 	struct stack_entry *entry = stack_table__findnew(&all->by_cgroup, &cgroup, sizeof(cgroup));
 
@@ -32,7 +27,7 @@ static struct quota *findnew_quota(struct sched_throttles *all, const struct sch
 		INIT_LIST_HEAD(&all->any[1].open);
 	}
 	if (entry && !entry->ptr)
-		entry->ptr = zalloc(sizeof(struct quota));
+		entry->ptr = zalloc(sizeof(struct sched_quota_log));
 	return entry ? entry->ptr : NULL;
 }
 
@@ -50,11 +45,17 @@ static int add_past(struct sched_throttled *list, struct sched_span span)
 	}
 	if (realloc_array_as_needed(list->past, list->max, list->nr, NULL))
 		return -ENOMEM;
-	list->past[list->nr++] = span;
+	list->past[list->nr] = (struct sched_throttle){ .start = span.start, .end = span.end };
+	if (list->nr) {
+		const struct sched_throttle *last = &list->past[list->nr - 1];
+
+		list->past[list->nr].before = last->before + last->end - last->start;
+	}
+	list->nr++;
 	return 0;
 }
 
-static int close_quota(struct sched_throttles *all, struct quota *quota, struct sched_span span)
+static int close_quota(struct sched_throttles *all, struct sched_quota_log *quota, struct sched_span span)
 {
 	for (int i = 0; quota->start && i <= !quota->named; i++)
 		list_del(&quota->node[i]);
@@ -70,7 +71,7 @@ static int close_quota(struct sched_throttles *all, struct quota *quota, struct 
 int sched_throttles__begin(struct sched_throttles *all, const struct sched_cgroup *cgroup,
 			   bool named, u64 time, bool sure)
 {
-	struct quota *quota = findnew_quota(all, cgroup);
+	struct sched_quota_log *quota = findnew_quota(all, cgroup);
 
 	if (!quota)
 		return -ENOMEM;
@@ -90,7 +91,7 @@ int sched_throttles__begin(struct sched_throttles *all, const struct sched_cgrou
 int sched_throttles__end(struct sched_throttles *all, const struct sched_cgroup *cgroup,
 			 bool named, u64 time, u64 seen)
 {
-	struct quota *quota = findnew_quota(all, cgroup);
+	struct sched_quota_log *quota = findnew_quota(all, cgroup);
 
 	if (!quota)
 		return -ENOMEM;
@@ -111,7 +112,7 @@ int sched_throttles__end_all(struct sched_throttles *all, u64 time)
 	int err = 0;
 
 	while (!err && sched_throttles__any_open(all)) {
-		struct quota *quota = list_first_entry(&all->any[0].open, struct quota, node[0]);
+		struct sched_quota_log *quota = list_first_entry(&all->any[0].open, struct sched_quota_log, node[0]);
 
 		err = close_quota(all, quota, (struct sched_span){ quota->start, time });
 	}
@@ -153,7 +154,7 @@ static void trim(struct sched_throttled *list, u64 time)
 void sched_throttles__trim(struct sched_throttles *all, u64 time)
 {
 	stack_table__for_each_id(&all->by_cgroup, id) {
-		struct quota *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
+		struct sched_quota_log *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
 
 		trim(&quota->throttled, time);
 	}
@@ -166,9 +167,14 @@ void sched_throttles__trim(struct sched_throttles *all, u64 time)
 void sched_throttles__exit(struct sched_throttles *all)
 {
 	stack_table__for_each_id(&all->by_cgroup, id) {
-		struct quota *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
+		struct sched_quota_log *quota = stack_table__entry(&all->by_cgroup, id)->ptr;
 
-		free(quota ? quota->throttled.past : NULL);
+		if (!quota)
+			continue;
+		if (quota->holders)
+			sched_holders__exit(quota->holders);
+		free(quota->holders);
+		free(quota->throttled.past);
 		free(quota);
 	}
 	stack_table__exit(&all->by_cgroup);
@@ -188,46 +194,148 @@ static bool covers(const struct sched_throttled *list, u64 open, struct sched_le
 	return span.start <= leg->start;
 }
 
-static void hold_against(const struct quota *quota, bool open, const struct sched_cgroup *name,
-			 struct sched_leg *leg)
+static u64 throttled_until(const struct sched_throttled *list, u64 time)
 {
-	if (quota && !leg->throttled && covers(&quota->throttled, open ? quota->start : 0, leg)) {
-		leg->throttled = true;
-		leg->quota = name;
-	}
+	const struct sched_throttle *t = &list->past[min(nr_before(list, time), list->nr - 1)];
+
+	return t->before + min(max(time, t->start), t->end) - t->start;
 }
 
-void sched_throttles__judge(const struct sched_throttles *all, const struct sched_quota_user *user,
-			    struct sched_leg *leg)
+u64 sched_quota_log__throttled(const struct sched_quota_log *quota, u64 start, u64 end)
+{
+	return throttled_until(&quota->throttled, end) - throttled_until(&quota->throttled, start);
+}
+
+static int log_turn(u64 start, const struct sched_culprit *who, void *holders)
+{
+	return sched_holders__add(holders, start, who);
+}
+
+/* Copy the turns between the throttles, as far as @cpu has them. */
+static int log_turns(struct sched_quota_log *quota, const struct sched_holders *cpu)
+{
+	const struct sched_throttled *list = &quota->throttled;
+	int err = 0;
+
+	quota->holders = quota->holders ?: zalloc(sizeof(*quota->holders));
+	if (!quota->holders)
+		return -ENOMEM;
+	if (quota->logged_to < sched_holders__since(cpu)) {
+		quota->logged_from = sched_holders__since(cpu);
+		quota->logged_to = quota->logged_from;
+	}
+
+	for (size_t at = nr_before(list, quota->logged_to);
+	     !err && at < list->nr && list->past[at].start <= cpu->end; at++) {
+		err = sched_holders__each(cpu, quota->logged_to, list->past[at].start, log_turn,
+					  quota->holders);
+		quota->logged_to = list->past[at].end;
+	}
+	return err;
+}
+
+/* Those that a thread is known to be under; a deeper hierarchy has no more that count. */
+struct known_quotas {
+	int nr;
+	struct {
+		struct sched_quota_log *log;
+		const struct sched_cgroup *name;
+		bool open;	/* a throttle that goes on counts */
+	} list[16];
+};
+
+static void add_known(struct known_quotas *known, struct sched_quota_log *log,
+		      const struct sched_cgroup *name, bool open, u64 since)
+{
+	if (!log || (!log->start && last_end(&log->throttled) <= since) ||
+	    known->nr == ARRAY_SIZE(known->list) || (known->nr && known->list[0].log == log))
+		return;
+	known->list[known->nr].log = log;
+	known->list[known->nr].name = name;
+	known->list[known->nr++].open = open;
+}
+
+static void find_known(const struct sched_throttles *all, const struct sched_quota_user *user,
+		       bool placed, u64 since, struct known_quotas *known)
 {
 	const struct sched_cgroup *own = user->cgroup, *cgroup;
 	const struct sched_cgroup *seen[] = { user->stopped_by, own ? own->stopped_by : NULL };
-	bool placed = user->named && own && own->path;
+
+	known->nr = 0;
+	if (placed || (own && !sched_cgroup__is_root(own)))
+		add_known(known, find_quota(all, own), user->named ? own : NULL, true, since);
+	for (cgroup = own; placed && (cgroup = sched_cgroups__parent(user->cgroups, cgroup)); )
+		add_known(known, find_quota(all, cgroup), cgroup, true, since);
+
+	/* A thread that got the CPU before a quota was refilled is not under that. */
+	for (size_t i = 0; i < ARRAY_SIZE(seen); i++) {
+		struct sched_quota_log *log = seen[i] ? find_quota(all, seen[i]) : NULL;
+
+		if (log && !log->named)
+			add_known(known, log, user->named ? seen[i] : NULL, !user->has_cpu, since);
+	}
+}
+
+/* Make @leg span the many throttles of @quota that it has, unless others are in doubt. */
+static int span_throttles(struct sched_quota_log *quota, const struct sched_throttled *doubtful,
+			  const struct sched_holders *cpu, struct sched_leg *leg)
+{
+	const struct sched_throttled *list = &quota->throttled;
+	size_t first = nr_before(list, leg->start), last = nr_before(list, leg->end);
+	u64 end;
+
+	if (last - first < MANY_THROTTLES)
+		return 0;
+	if (log_turns(quota, cpu))
+		return -ENOMEM;
+
+	end = min(list->past[last - 1].end, quota->logged_to);
+	if (leg->start < quota->logged_from || end <= leg->start ||
+	    (doubtful && doubtful->nr &&
+	     throttled_until(doubtful, end) - throttled_until(doubtful, leg->start) >
+	     (quota->named ? 0 : sched_quota_log__throttled(quota, leg->start, end))))
+		return 0;
+
+	leg->end = end;
+	leg->on_and_off = quota;
+	return 0;
+}
+
+int sched_throttles__judge(struct sched_throttles *all, const struct sched_quota_user *user,
+			   struct sched_leg *leg)
+{
+	bool placed = user->named && user->cgroup && user->cgroup->path;
 	const struct sched_throttled *any = &all->any[placed];
+	struct known_quotas known;
 	u64 open = 0;
 
 	if (leg->start < all->forgotten) {
 		leg->end = min(leg->end, all->forgotten);
 		leg->doubtful = true;
-		return;
+		return 0;
 	}
 
-	if (placed || (own && !sched_cgroup__is_root(own)))
-		hold_against(find_quota(all, own), true, user->named ? own : NULL, leg);
-	for (cgroup = own; placed && (cgroup = sched_cgroups__parent(user->cgroups, cgroup)); )
-		hold_against(find_quota(all, cgroup), true, cgroup, leg);
+	if (!user->has_cpu && !user->exempt && !list_empty(&any->open))
+		open = list_first_entry(&any->open, struct sched_quota_log, node[placed])->start;
 
-	/* A thread that got the CPU before a quota was refilled is not under that. */
-	for (size_t i = 0; i < ARRAY_SIZE(seen); i++) {
-		const struct quota *quota = seen[i] ? find_quota(all, seen[i]) : NULL;
-
-		if (quota && !quota->named)
-			hold_against(quota, !user->has_cpu, user->named ? seen[i] : NULL, leg);
+	find_known(all, user, placed, leg->start, &known);
+	if (known.nr == 1 && user->holders && (!open || open == known.list[0].log->start)) {
+		if (span_throttles(known.list[0].log, user->exempt ? NULL : any, user->holders, leg))
+			return -ENOMEM;
+		leg->quota = leg->on_and_off ? known.list[0].name : NULL;
+		if (leg->on_and_off)
+			return 0;
 	}
-	if (leg->throttled || user->exempt)
-		return;
 
-	if (!user->has_cpu && !list_empty(&any->open))
-		open = list_first_entry(&any->open, struct quota, node[placed])->start;
-	leg->doubtful = covers(any, open, leg);
+	for (int i = 0; i < known.nr; i++) {
+		const struct sched_quota_log *log = known.list[i].log;
+
+		if (covers(&log->throttled, known.list[i].open ? log->start : 0, leg)) {
+			leg->throttled = true;
+			leg->quota = known.list[i].name;
+			return 0;
+		}
+	}
+	leg->doubtful = !user->exempt && covers(any, open, leg);
+	return 0;
 }

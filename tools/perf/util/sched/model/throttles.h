@@ -14,13 +14,29 @@
  */
 
 #include <linux/list.h>
-#include "interval.h"
+#include "holders.h"
 
 /* Those of one quota, or of several. */
 struct sched_throttled {
-	struct sched_span *past;	/* in order, and disjoint */
+	struct sched_throttle {
+		u64 start, end;
+		u64 before;		/* the time of all earlier ones */
+	} *past;			/* in order, and disjoint */
 	size_t nr, max;
 	struct list_head open;		/* of several, those that are out now; by start */
+};
+
+/*
+ * One quota. Once a wait has spanned many of its throttles, it keeps who held the
+ * CPU between them, so that such a wait costs no more than any other.
+ */
+struct sched_quota_log {
+	struct sched_throttled throttled;
+	struct sched_holders *holders;	/* or NULL */
+	u64 logged_from, logged_to;
+	u64 start;			/* of the throttle that goes on now, or 0 */
+	bool named;
+	struct list_head node[2];	/* in the open ones of &sched_throttles.any */
 };
 
 /* Start with it zeroed. */
@@ -41,6 +57,7 @@ struct sched_quota_user {
 	bool named;				/* a throttle's cgroup is that of its quota */
 	bool exempt;				/* it is under none, but for evidence */
 	bool has_cpu;				/* it has got the CPU by now */
+	const struct sched_holders *holders;	/* the CPU's, if a leg may be on and off */
 };
 
 /* These return 0 or -ENOMEM. A throttle that is not @sure may have lost its end. */
@@ -62,7 +79,10 @@ bool sched_throttles__any_open(const struct sched_throttles *all);
 bool sched_throttles__since(const struct sched_throttles *all, u64 time);
 
 /* Say in @leg whether a quota held @user back at its start, and end it where that changes. */
-void sched_throttles__judge(const struct sched_throttles *all, const struct sched_quota_user *user,
-			    struct sched_leg *leg);
+int sched_throttles__judge(struct sched_throttles *all, const struct sched_quota_user *user,
+			   struct sched_leg *leg);
+
+/* For how long it has been out between @start and @end, by its past throttles. */
+u64 sched_quota_log__throttled(const struct sched_quota_log *quota, u64 start, u64 end);
 
 #endif /* __PERF_SCHED_THROTTLES_H */

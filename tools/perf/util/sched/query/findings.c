@@ -96,7 +96,7 @@ static bool find_idle_cpu(const struct sched_summary *sum, struct sched_finding 
 
 	f->what = SCHED_WAIT_CPU;
 	f->ns = sums->delay_ns[SCHED_DELAY_IDLE_CPU];
-	return !sum->rec.coverage.scope.quotas && is_share(sums->stalled_ns, f->ns, 50) &&
+	return !sum->rec->coverage.scope.quotas && is_share(sums->stalled_ns, f->ns, 50) &&
 	       is_share(sums->stalled_ns, sched_sums__total(sums),
 			f->ns >= sums->ns[SCHED_RUNNING] ? 5 : 20);
 }
@@ -218,8 +218,10 @@ static bool find_lock(const struct sched_summary *sum, struct sched_finding *f)
 	holder = f->lock->parties[SCHED_RELEASERS];
 	if (!f->own && f->lock->nr_parties[SCHED_RELEASERS] && is_share(holder->ns, f->lock->ns, 50)) {
 		f->by.who = (struct sched_culprit){
-			holder->comm, holder->cgroup, holder->ns,
-			holder->nr_threads > 1 ? SCHED_CROWD : holder->tid, SCHED_WAKER_THREAD
+			.comm	= holder->comm,
+			.cgroup	= holder->cgroup,
+			.ns	= holder->ns,
+			.tid	= holder->nr_threads > 1 ? SCHED_CROWD : holder->tid,
 		};
 		f->by.nr_threads = holder->nr_threads;
 	}
@@ -357,7 +359,7 @@ static void find_unnamed(const struct sched_summary *sum, struct sched_finding *
 	u64 blocked = 0;
 
 	*f = (struct sched_finding){ .trouble = SCHED_TROUBLE_UNNAMED, .what = SCHED_CAUSE_OTHER };
-	for (size_t i = 0; sum->rec.src.unnamed && i < sum->peers.nr; i++) {
+	for (size_t i = 0; sum->rec->src.unnamed && i < sum->peers.nr; i++) {
 		const struct sched_sums *sums = &sum->peers.all[i]->sums;
 		u64 ns = sched_sums__wait(sums, SCHED_CAUSE_OTHER)->ns;
 

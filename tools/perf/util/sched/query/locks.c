@@ -16,7 +16,7 @@
 #define MIN_STUCK	(500 * NSEC_PER_MSEC)
 #define MAX_STUCK	4096
 
-/* Its bytes are compared, up to any padding. */
+/* Its bytes are compared, so it has no padding. */
 struct key {
 	const struct sched_thread *thread;	/* the waiter, if threads last */
 	size_t serial;
@@ -26,8 +26,6 @@ struct key {
 	const struct sched_frames *frames[SCHED_NR_ROLES];
 	struct sched_lock_key lock;
 };
-
-#define KEY_SIZE (offsetof(struct key, lock) + SCHED_LOCK_KEY_SIZE)
 
 struct tally {
 	u64 count;
@@ -51,24 +49,23 @@ static int add_stuck(struct sched_locks *locks, const struct sched_interval *iv)
 	if (realloc_array_as_needed(locks->stuck, locks->max_stuck, locks->nr_stuck, NULL))
 		return -ENOMEM;
 	locks->stuck[locks->nr_stuck++] = (struct sched_stuck){
-		.who	= { NULL, iv->comm, iv->cgroup, t->tid, t->pid },
+		.who	= { iv->comm, iv->cgroup, t->tid, t->pid, t->serial },
 		.span	= { iv->start, iv->end },
 		.key	= iv->lock,
-		.serial	= t->serial,
 	};
 	return 0;
 }
 
-int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv)
+static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
-	bool lasting = !locks->rec->gone, sender = iv->signalled && !iv->contended;
+	struct sched_locks *locks = container_of(listener, struct sched_locks, listener);
+	bool lasting = !locks->rec->frees_threads, sender = iv->signalled && !iv->contended;
 	u64 ns = iv->end - iv->start;
 	struct stack_entry *entry;
 	struct tally *tally;
 	struct key key;
 
-	if (iv->state != SCHED_BLOCKED ||
-	    (iv->cause != SCHED_CAUSE_LOCK && iv->cause != SCHED_CAUSE_FUTEX))
+	if (iv->cause != SCHED_CAUSE_LOCK && iv->cause != SCHED_CAUSE_FUTEX)
 		return 0;
 
 	if (ns >= MIN_STUCK && iv->contended && iv->lock.address && !iv->waker.comm &&
@@ -89,7 +86,7 @@ int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv)
 		.frames	= { iv->frames, iv->waker.tid > 0 ? iv->waker_frames : NULL },
 		.lock	= iv->lock,
 	};
-	entry = stack_table__findnew(&locks->waits, &key, KEY_SIZE);
+	entry = stack_table__findnew(&locks->waits, &key, sizeof(key));
 	if (!entry)
 		return -ENOMEM;
 
@@ -101,6 +98,12 @@ int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv)
 		tally->longest_start = iv->start;
 	}
 	return 0;
+}
+
+void sched_locks__init(struct sched_locks *locks, struct sched_recording *rec, bool some_threads)
+{
+	*locks = (struct sched_locks){ .rec = rec, .some_threads = some_threads };
+	locks->listener.interval = add_interval;
 }
 
 int sched_locks__select(struct sched_locks *locks, const struct sched_thread *thread)
@@ -268,7 +271,7 @@ static void select_stuck(struct sched_locks *locks)
 		struct sched_stuck *stuck = &locks->stuck[i];
 
 		stuck->use = sched_lock_uses__find(&locks->rec->locks, &stuck->key);
-		if (stuck->use && !stuck->use->nr_unlike && is_selected(locks, stuck->serial) &&
+		if (stuck->use && !stuck->use->nr_unlike && is_selected(locks, stuck->who.serial) &&
 		    stuck->use->released <= stuck->span.start)
 			locks->stuck[nr++] = *stuck;
 	}
@@ -309,5 +312,7 @@ void sched_locks__reset(struct sched_locks *locks)
 	free(locks->stuck);
 	stack_table__exit(&locks->waits);
 	stack_table__exit(&locks->selected);
-	*locks = (struct sched_locks){ .rec = locks->rec, .some_threads = locks->some_threads };
+	*locks = (struct sched_locks){
+		.rec = locks->rec, .some_threads = locks->some_threads, .listener = locks->listener
+	};
 }

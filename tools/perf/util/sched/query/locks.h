@@ -64,20 +64,19 @@ struct sched_lock {
  * @span: its time, up to the end of the recording or a signal
  * @key: the mutex
  * @use: likewise, once the locks are finished
- * @serial: the thread's
  */
 struct sched_stuck {
 	struct sched_who who;
 	struct sched_span span;
 	struct sched_lock_key key;
 	const struct sched_lock_use *use;
-	size_t serial;
 };
 
 /**
- * struct sched_locks - all of them; start with it zeroed, and set the first two
+ * struct sched_locks - all of them
  * @rec: the recording. If that frees threads, the least waited for are forgotten too.
  * @some_threads: only the waits of threads that get selected count
+ * @listener: gets the intervals, after sched_locks__init()
  * @list: the longest first
  * @nr: their number
  * @stuck: in order of process and mutex
@@ -87,6 +86,7 @@ struct sched_stuck {
 struct sched_locks {
 	struct sched_recording *rec;
 	bool some_threads;
+	struct sched_listener listener;
 
 	struct sched_lock *list;
 	size_t nr;
@@ -100,8 +100,9 @@ struct sched_locks {
 	struct stack_table selected;	/* serials */
 };
 
-/* These return 0 or -ENOMEM. Any interval may be added. */
-int sched_locks__add(struct sched_locks *locks, const struct sched_interval *iv);
+void sched_locks__init(struct sched_locks *locks, struct sched_recording *rec, bool some_threads);
+
+/* These return 0 or -ENOMEM. */
 int sched_locks__select(struct sched_locks *locks, const struct sched_thread *thread);
 int sched_locks__finish(struct sched_locks *locks);
 

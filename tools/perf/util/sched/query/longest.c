@@ -5,59 +5,13 @@
 #include <linux/kernel.h>
 #include "longest.h"
 
-int sched_long_wait__describe(struct sched_long_wait *wait, const struct sched_interval *iv,
-			      const struct sched_blame *blame)
-{
-	struct sched_tally holders = {};
-	int err = 0;
-
-	*wait = (struct sched_long_wait){
-		.start	= iv->start,
-		.ns	= iv->end - iv->start,
-		.comm	= iv->comm,
-		.tid	= iv->thread->tid,
-		.what	= sched_wait__of(iv),
-		.cut	= iv->cut,
-	};
-
-	if (iv->state == SCHED_BLOCKED) {
-		wait->func = iv->func;
-		if (iv->waker.comm)
-			wait->by = (struct sched_verdict){
-				sched_culprit__of(&iv->waker, iv->waker_kind, wait->ns), 1, true
-			};
-		return 0;
-	}
-
-	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
-		if (blame->ns[i] > blame->ns[wait->delay])
-			wait->delay = i;
-	}
-	if (wait->delay == SCHED_DELAY_THROTTLED)
-		wait->quota = blame->quota;
-	if (wait->delay != SCHED_DELAY_CPU)
-		return 0;
-
-	for (int i = 0; !err && i < blame->nr_shares; i++) {
-		struct sched_culprit c = sched_culprit__of(&blame->shares[i].who,
-							   SCHED_WAKER_THREAD, blame->shares[i].ns);
-
-		err = sched_tally__add(&holders, &c);
-	}
-	wait->by = sched_tally__verdict(&holders, wait->ns, /*cgroups=*/true);
-	if (!wait->by.clear)
-		wait->by = (struct sched_verdict){};
-	sched_tally__exit(&holders);
-	return err;
-}
-
 /* The longer is less; of equal ones, the earlier. */
 static int cmp_waits(const void *pa, const void *pb)
 {
 	const struct sched_long_wait *a = pa, *b = pb;
 
-	return SCHED_CMP(b->ns, a->ns) ?: SCHED_CMP(a->start, b->start) ?:
-	       SCHED_CMP(a->tid, b->tid);
+	return SCHED_CMP(sched_interval__ns(&b->iv), sched_interval__ns(&a->iv)) ?:
+	       SCHED_CMP(a->iv.start, b->iv.start) ?: SCHED_CMP(a->tid, b->tid);
 }
 
 static void replace_shortest(struct sched_longest *longest, const struct sched_long_wait *wait)
@@ -106,9 +60,11 @@ int sched_longest__add(struct sched_longest *longest, size_t max, const struct s
 {
 	struct sched_long_wait wait;
 
-	if (longest->nr == max && iv->end - iv->start <= longest->waits->ns)
+	if (longest->nr == max && sched_interval__ns(iv) <= sched_interval__ns(&longest->waits->iv))
 		return 0;
-	return sched_long_wait__describe(&wait, iv, blame) ?: push(longest, max, &wait);
+	wait = (struct sched_long_wait){ .iv = *iv, .tid = iv->thread->tid };
+	return sched_blame__verdict(blame, sched_interval__ns(iv), &wait.by) ?:
+	       push(longest, max, &wait);
 }
 
 int sched_longest__merge(struct sched_longest *longest, size_t max,

@@ -9,6 +9,7 @@
 #include "ui/progress.h"
 #include "util/debug.h"
 #include "util/util.h"
+#include "util/sched/model/blame.h"
 #include "path-tree.h"
 
 /* With this many nodes, the tree takes no new chains and no new details. */
@@ -146,7 +147,7 @@ static void *add_hop(void *chain, const struct sched_hop *hop, void *arg)
 	return findnew(tree, from, &label, hop->thread);
 }
 
-/* A segment counts twice: under its chain, and among the ends. */
+/* An interval counts twice: under its chain, and among the ends. */
 struct places {
 	struct sched_tree *tree;
 	struct sched_node *states[2];
@@ -168,56 +169,59 @@ static int add_detail(const struct places *to, const struct sched_label *label,
 	return 0;
 }
 
-static int add_holder(const struct sched_thread *thread, const struct sched_traits *traits,
-		      u64 ns, void *arg)
+static int add_holder(u64 start __maybe_unused, const struct sched_culprit *who, void *arg)
 {
 	const struct places *to = arg;
-	struct sched_label label = { .name = thread ? name_of(to->tree, traits->comm) : NULL,
-				     .kind = SCHED_NODE_HOLDER };
-
-	return add_detail(to, &label, thread, ns);
-}
-
-static int add_details(struct places *to, const struct sched_segment *segment)
-{
-	const struct sched_traits *traits = segment->traits;
+	const struct sched_store *store = &to->tree->why->rec->store;
 	struct sched_label label = {
-		.name		= traits->func,
-		.syscall	= traits->syscall,
-		.lock		= sched_why__lock(to->tree->why, traits),
-		.kind		= SCHED_NODE_FUNC,
+		.name = who->tid ? name_of(to->tree, who->comm) : NULL,
+		.kind = SCHED_NODE_HOLDER,
 	};
 
-	if (traits->throttled) {
-		label.name = traits->cgroup ? traits->cgroup->path : NULL;
-		label.kind = label.name && traits->cgroup->limit ? SCHED_NODE_LIMIT : SCHED_NODE_QUOTA;
-	} else if (traits->state == SCHED_RUNNABLE) {
-		return sched_segment__holders(segment, &to->tree->why->store, add_holder, to);
-	}
-	return label.name ? add_detail(to, &label, NULL, segment->end - segment->start) : 0;
+	return add_detail(to, &label, who->tid ? store->threads[who->serial].thread : NULL, who->ns);
 }
 
-static int add_segment(const struct sched_segment *segment, void *chain, void *arg)
+static int add_details(struct places *to, const struct sched_interval *iv)
+{
+	const struct sched_why *why = to->tree->why;
+	struct sched_label label = {
+		.name		= iv->func,
+		.syscall	= iv->syscall,
+		.lock		= sched_why__lock(why, &iv->facts),
+		.kind		= SCHED_NODE_FUNC,
+	};
+	struct sched_blame blame;
+
+	if (iv->state == SCHED_RUNNABLE) {
+		if (sched_store__blame(&why->rec->store, iv, &blame, add_holder, to))
+			return -ENOMEM;
+		label.name = blame.quota ? blame.quota->path : NULL;
+		label.kind = label.name && blame.quota->limit ? SCHED_NODE_LIMIT : SCHED_NODE_QUOTA;
+	}
+	return label.name ? add_detail(to, &label, NULL, sched_interval__ns(iv)) : 0;
+}
+
+static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 {
 	struct sched_label label = {
 		.kind		= SCHED_NODE_STATE,
-		.state		= segment->traits->state,
-		.cause		= segment->traits->cause,
-		.doubt		= segment->traits->doubt,
-		.throttled	= segment->traits->throttled,
+		.state		= iv->state,
+		.cause		= iv->cause,
+		.doubt		= iv->doubt,
+		.throttled	= iv->nr_legs && iv->legs->throttled,
 	};
 	struct places to = { .tree = arg };
 	struct sched_node *from = chain;
 
 	to.states[0] = findnew(to.tree, from, &label, NULL);
-	label.name = name_of(to.tree, segment->traits->comm);
-	to.states[1] = findnew(to.tree, &to.tree->ends, &label, segment->thread);
+	label.name = name_of(to.tree, iv->comm);
+	to.states[1] = findnew(to.tree, &to.tree->ends, &label, iv->thread);
 	if (!to.states[0] || !to.states[1])
 		return -ENOMEM;
 
-	to.states[0]->ns += segment->end - segment->start;
-	to.states[1]->ns += segment->end - segment->start;
-	return add_details(&to, segment);
+	to.states[0]->ns += sched_interval__ns(iv);
+	to.states[1]->ns += sched_interval__ns(iv);
+	return iv->state == SCHED_RUNNING ? 0 : add_details(&to, iv);
 }
 
 static int no_memory(void)
@@ -230,8 +234,8 @@ static const char *subject_name(const struct sched_why *why, size_t i)
 {
 	const struct sched_subject *subject = &why->subjects[i];
 
-	return sched_store__traits(&why->store,
-				   sched_track__find(subject->track, subject->end - 1))->comm;
+	return sched_store__facts(&why->rec->store,
+				  sched_track__find(subject->track, subject->end - 1))->comm;
 }
 
 static int find_pools(struct sched_tree *tree, const struct sched_why *why)
@@ -253,7 +257,7 @@ static int find_pools(struct sched_tree *tree, const struct sched_why *why)
 
 static int add_subjects(struct sched_tree *tree, const struct sched_why *why)
 {
-	struct sched_walk walk = { .hop = add_hop, .segment = add_segment, .arg = tree };
+	struct sched_walk walk = { .hop = add_hop, .interval = add_interval, .arg = tree };
 	struct ui_progress progress;
 	int err = tree->merge && why->nr_subjects > 1 ? find_pools(tree, why) : 0;
 

@@ -37,7 +37,7 @@ enum sched_node_kind {
 
 /*
  * What tells a node from its siblings; the last four are as in &struct
- * sched_traits. A function has a @syscall, and so does a waker that is a kernel
+ * sched_facts. A function has a @syscall, and so does a waker that is a kernel
  * worker: the call that it worked for. Both have the @lock that the wait was for.
  */
 struct sched_label {
@@ -52,7 +52,7 @@ struct sched_label {
 };
 
 /**
- * struct sched_node - the time of all segments with one chain
+ * struct sched_node - the time of all intervals with one chain
  * @label: what it is
  * @ns: its time, with that of its children
  * @parent: NULL for a root

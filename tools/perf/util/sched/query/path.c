@@ -29,14 +29,14 @@ struct sched_mark {
 };
 
 /* A part of a critical path that stays with one thread, and starts where the next ends. */
-struct stint {
+struct path_span {
 	const struct sched_track *track;
 	u64 end;
 	void *chain;
 };
 
-struct stints {
-	struct stint *list;
+struct path_spans {
+	struct path_span *list;
 	size_t nr, max;
 	bool lost;		/* what precedes them all is unknown */
 };
@@ -96,10 +96,10 @@ static const struct sched_track *parent_of(const struct sched_store *store,
 static const struct sched_track *waker_of(const struct sched_store *store,
 					  const struct sched_piece *piece)
 {
-	const struct sched_traits *traits = sched_store__traits(store, piece);
+	const struct sched_facts *facts = sched_store__facts(store, piece);
 
 	/* An idle worker is not held up by whoever brings it work. */
-	if (traits->state != SCHED_BLOCKED || traits->cause == SCHED_CAUSE_IDLE)
+	if (facts->state != SCHED_BLOCKED || facts->cause == SCHED_CAUSE_IDLE)
 		return NULL;
 	return recorded(store, piece->link);
 }
@@ -116,9 +116,9 @@ static int hop(struct sched_walk *walk, const struct sched_track *to,
 	};
 	struct sched_hop step = {
 		.thread	= to->thread,
-		.comm	= sched_store__traits(walk->store, visit.piece)->comm,
+		.comm	= sched_store__facts(walk->store, visit.piece)->comm,
 		.worker	= to->worker,
-		.wait	= wait ? sched_store__traits(walk->store, wait) : NULL,
+		.wait	= wait ? sched_store__facts(walk->store, wait) : NULL,
 	};
 
 	if (walk->hop) {
@@ -130,41 +130,51 @@ static int hop(struct sched_walk *walk, const struct sched_track *to,
 	return 0;
 }
 
-static int emit(struct sched_walk *walk, const struct sched_traits *traits, int cpu, u64 end)
+/* Tell of the thread on top of the stack up to @end. The facts are in place. */
+static int tell(struct sched_walk *walk, u64 end)
 {
-	struct sched_segment segment = {
-		.thread	= top(walk)->track->thread,
-		.start	= walk->now,
-		.end	= end,
-		.traits	= traits,
-		.cpu	= cpu,
-	};
-
-	if (traits->state == SCHED_RUNNABLE && !traits->throttled)
-		walk->steps += sched_store__nr_stays(walk->store, cpu, walk->now, end);
+	walk->iv.thread = top(walk)->track->thread;
+	walk->iv.start = walk->now;
+	walk->iv.end = end;
 	walk->now = end;
-	return walk->segment ? walk->segment(&segment, top(walk)->chain, walk->arg) : 0;
+	return walk->interval ? walk->interval(&walk->iv, top(walk)->chain, walk->arg) : 0;
 }
 
-int sched_segment__holders(const struct sched_segment *segment, const struct sched_store *store,
-			   sched_holder_fn fn, void *arg)
+static int emit(struct sched_walk *walk, const struct sched_piece *piece, u64 end)
 {
-	if (segment->traits->throttled)
-		return 0;
-	return sched_store__holders(store, segment->cpu, segment->start, segment->end,
-				    /*only_idle=*/segment->traits->doubtful, fn, arg);
+	struct sched_interval *iv = &walk->iv;
+
+	iv->facts = *sched_store__facts(walk->store, piece);
+	iv->nr_legs = iv->state == SCHED_RUNNABLE;
+	if (iv->nr_legs) {
+		walk->leg = sched_store__leg(walk->store, piece, walk->now, end);
+		iv->legs = &walk->leg;
+		iv->cpu = walk->leg.cpu;
+	} else if (iv->state != SCHED_RUNNING) {
+		iv->cpu = -1;
+	}
+
+	if (iv->nr_legs && iv->cpu >= 0 && iv->cpu < walk->store->nr_cpus && !walk->leg.throttled) {
+		const struct sched_holders *holders = &walk->store->cpus[iv->cpu].holders;
+
+		walk->steps += sched_holders__position(holders, end);
+		walk->steps -= sched_holders__position(holders, walk->now + 1);
+	}
+	return tell(walk, end);
 }
 
 static int emit_unknown(struct sched_walk *walk, enum sched_doubt doubt, u64 end)
 {
 	const struct sched_piece *nearest = sched_track__find(top(walk)->track, end - 1);
-	struct sched_traits traits = {
-		.comm	= sched_store__traits(walk->store, nearest)->comm,
+
+	walk->iv.nr_legs = 0;
+	walk->iv.facts = (struct sched_facts){
+		.comm	= sched_store__facts(walk->store, nearest)->comm,
+		.cpu	= -1,
 		.state	= SCHED_UNKNOWN,
 		.doubt	= doubt,
 	};
-
-	return emit(walk, &traits, -1, end);
+	return tell(walk, end);
 }
 
 /* Since when @worker, which runs at @time, is known to have had work; at least @from. */
@@ -174,10 +184,10 @@ static u64 busy_since(const struct sched_store *store, const struct sched_track 
 	const struct sched_piece *piece = sched_track__find(worker, time - 1);
 
 	for (;; piece--) {
-		const struct sched_traits *traits = sched_store__traits(store, piece);
+		const struct sched_facts *facts = sched_store__facts(store, piece);
 
-		if (traits->state == SCHED_UNKNOWN ||
-		    (traits->state == SCHED_BLOCKED && traits->cause == SCHED_CAUSE_IDLE))
+		if (facts->state == SCHED_UNKNOWN ||
+		    (facts->state == SCHED_BLOCKED && facts->cause == SCHED_CAUSE_IDLE))
 			return max(from, sched_track__end_of(worker, piece));
 		if (piece->start <= from || piece == worker->pieces)
 			return max(from, piece->start);
@@ -194,11 +204,11 @@ static int step_before_life(struct sched_walk *walk, const struct sched_visit *v
 	return hop(walk, parent, NULL, birth, end);
 }
 
-/* Emit the next segment of the thread on top of the stack, or hop to another. */
+/* Emit the next interval of the thread on top of the stack, or hop to another. */
 static int step_forward(struct sched_walk *walk, struct sched_visit *visit)
 {
 	const struct sched_track *track = visit->track, *waker;
-	const struct sched_traits *traits;
+	const struct sched_facts *facts;
 	u64 woken, end, own_end;
 	int err = 0;
 
@@ -213,18 +223,18 @@ static int step_forward(struct sched_walk *walk, struct sched_visit *visit)
 	while ((woken = sched_track__end_of(track, visit->piece)) <= walk->now)
 		visit->piece++;
 
-	traits = sched_store__traits(walk->store, visit->piece);
+	facts = sched_store__facts(walk->store, visit->piece);
 	end = min(woken, visit->end);
-	if (traits->state == SCHED_RUNNING || traits->state == SCHED_RUNNABLE)
-		return emit(walk, traits, visit->piece->link, end);
+	if (facts->state == SCHED_RUNNING || facts->state == SCHED_RUNNABLE)
+		return emit(walk, visit->piece, end);
 
 	waker = waker_of(walk->store, visit->piece);
 	if (!waker || mark_of(walk, waker)->on_stack || woken > visit->ran_at)
-		return emit(walk, traits, -1, end);
+		return emit(walk, visit->piece, end);
 
 	own_end = waker->worker ? busy_since(walk->store, waker, walk->now, woken) : walk->now;
 	if (own_end > walk->now)
-		err = emit(walk, traits, -1, min(own_end, end));
+		err = emit(walk, visit->piece, min(own_end, end));
 	if (!err && own_end < end)
 		err = hop(walk, waker, visit->piece, woken, end);
 	return err;
@@ -264,18 +274,18 @@ int sched_walk__waits(struct sched_walk *walk, const struct sched_track *track,
 	return begin(walk, start) ?: forward(walk, track, end, chain);
 }
 
-static int add_stint(struct stints *stints, const struct sched_visit *visit, u64 end)
+static int add_span(struct path_spans *spans, const struct sched_visit *visit, u64 end)
 {
-	if (stints->nr == stints->max) {
-		size_t max = 2 * stints->max + 64;
-		struct stint *list = realloc(stints->list, max * sizeof(*list));
+	if (spans->nr == spans->max) {
+		size_t max = 2 * spans->max + 64;
+		struct path_span *list = realloc(spans->list, max * sizeof(*list));
 
 		if (!list)
 			return -ENOMEM;
-		stints->list = list;
-		stints->max = max;
+		spans->list = list;
+		spans->max = max;
 	}
-	stints->list[stints->nr++] = (struct stint){ visit->track, end, visit->chain };
+	spans->list[spans->nr++] = (struct path_span){ visit->track, end, visit->chain };
 	return 0;
 }
 
@@ -301,17 +311,17 @@ static int cross(struct sched_walk *walk, const struct sched_track *to,
  * Take @time back along the thread on top of the stack, until the path leaves it.
  * Waits that a worker ended do not count as that: forward() deals with them.
  */
-static int step_back(struct sched_walk *walk, struct stints *stints, u64 *time)
+static int step_back(struct sched_walk *walk, struct path_spans *spans, u64 *time)
 {
 	const struct sched_track *track = top(walk)->track, *to;
 	const struct sched_piece *piece = sched_track__find(track, *time - 1);
 	u64 birth = sched_track__start(track);
 
 	for (; *time > max(walk->now, birth); piece--) {
-		const struct sched_traits *traits = sched_store__traits(walk->store, piece);
+		const struct sched_facts *facts = sched_store__facts(walk->store, piece);
 
-		if (traits->state == SCHED_UNKNOWN && traits->doubt == SCHED_DOUBT_LOST) {
-			stints->lost = true;
+		if (facts->state == SCHED_UNKNOWN && facts->doubt == SCHED_DOUBT_LOST) {
+			spans->lost = true;
 			return 0;
 		}
 		to = waker_of(walk->store, piece);
@@ -329,20 +339,20 @@ static int step_back(struct sched_walk *walk, struct stints *stints, u64 *time)
 	return 0;
 }
 
-static int backward(struct sched_walk *walk, struct stints *stints, u64 time)
+static int backward(struct sched_walk *walk, struct path_spans *spans, u64 time)
 {
 	int err = 0;
 
 	walk->steps++;
-	while (time > walk->now && !stints->lost && !err) {
+	while (time > walk->now && !spans->lost && !err) {
 		struct sched_visit visit = *top(walk);
 		u64 end = time;
 
-		err = step_back(walk, stints, &time);
+		err = step_back(walk, spans, &time);
 		if (!err && time < end)
-			err = add_stint(stints, &visit, end);
+			err = add_span(spans, &visit, end);
 	}
-	if (!err && stints->lost)
+	if (!err && spans->lost)
 		err = emit_unknown(walk, SCHED_DOUBT_LOST, time);
 
 	while (walk->depth)
@@ -353,20 +363,20 @@ static int backward(struct sched_walk *walk, struct stints *stints, u64 time)
 int sched_walk__critical(struct sched_walk *walk, const struct sched_track *track,
 			 u64 start, u64 end, void *chain)
 {
-	struct stints stints = {};
+	struct path_spans spans = {};
 	int err = begin(walk, start);
 
 	if (err)
 		return err;
 
 	push_first(walk, track, end, end, chain);
-	err = backward(walk, &stints, end);
+	err = backward(walk, &spans, end);
 
-	while (!err && stints.nr--) {
-		const struct stint *stint = &stints.list[stints.nr];
+	while (!err && spans.nr--) {
+		const struct path_span *span = &spans.list[spans.nr];
 
-		err = forward(walk, stint->track, stint->end, stint->chain);
+		err = forward(walk, span->track, span->end, span->chain);
 	}
-	free(stints.list);
+	free(spans.list);
 	return err;
 }

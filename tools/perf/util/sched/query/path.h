@@ -16,7 +16,7 @@
  * The first replaces each wait that a thread ended by what that thread did
  * during the wait, and so on down. The second goes back from the end, crosses to
  * the waker at each wakeup, and stays with it. Before a thread's birth, both go
- * to its parent. Either gives segments that tile the span, in order, at a cost
+ * to its parent. Either gives intervals that tile the span, in order, at a cost
  * that is at most the size of the store times a binary search.
  *
  * A kernel worker serves everybody, so it is followed only within the wait that
@@ -31,22 +31,6 @@
 #include "util/sched/model/store.h"
 
 /**
- * struct sched_segment - a stretch of a path
- * @thread: the thread that the path is on
- * @start: its first nanosecond
- * @end: the first nanosecond after it
- * @traits: what the thread did
- * @cpu: if running or runnable, where; else, or if that is not known, -1
- */
-struct sched_segment {
-	const struct sched_thread *thread;
-	u64 start;
-	u64 end;
-	const struct sched_traits *traits;
-	int cpu;
-};
-
-/**
  * struct sched_hop - a step from one thread to another
  * @thread: the waker, or the parent
  * @comm: its name at the wakeup or the birth
@@ -57,7 +41,7 @@ struct sched_hop {
 	const struct sched_thread *thread;
 	const char *comm;
 	bool worker;
-	const struct sched_traits *wait;
+	const struct sched_facts *wait;
 };
 
 /**
@@ -66,14 +50,16 @@ struct sched_hop {
  * @hop: optional. A chain is the caller's name for a series of hops. This returns
  *	the one that is @hop longer than @chain, or NULL if out of memory. When a
  *	critical path returns to a thread in its chain, so does the chain.
- * @segment: optional. Gets each segment with its chain; an error ends the walk.
+ * @interval: optional. Gets each with its chain; an error ends the walk. It has its
+ *	thread, its span and its facts, but a CPU only if it runs or waits for a known
+ *	one. A wait for a CPU has one leg.
  * @arg: passed to both
- * @steps: the work done by all walks so far, counting the holders under their segments
+ * @steps: the work done by all walks so far, counting the turns under their legs
  */
 struct sched_walk {
 	const struct sched_store *store;
 	void *(*hop)(void *chain, const struct sched_hop *hop, void *arg);
-	int (*segment)(const struct sched_segment *segment, void *chain, void *arg);
+	int (*interval)(const struct sched_interval *iv, void *chain, void *arg);
 	void *arg;
 	u64 steps;
 
@@ -82,6 +68,8 @@ struct sched_walk {
 	size_t depth;
 	struct sched_mark *marks;
 	u64 now;
+	struct sched_interval iv;
+	struct sched_leg leg;
 };
 
 /* @chain is the empty one, and not NULL if there is a &sched_walk.hop. */
@@ -90,9 +78,5 @@ int sched_walk__waits(struct sched_walk *walk, const struct sched_track *track,
 int sched_walk__critical(struct sched_walk *walk, const struct sched_track *track,
 			 u64 start, u64 end, void *chain);
 void sched_walk__exit(struct sched_walk *walk);
-
-/* Who had the CPU during a runnable segment. Where a quota may be at fault, only idle time. */
-int sched_segment__holders(const struct sched_segment *segment, const struct sched_store *store,
-			   sched_holder_fn fn, void *arg);
 
 #endif /* __PERF_SCHED_PATH_H */

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Put a summary's threads into their processes, and both in order. */
+/* Put threads into their processes, and both in order. */
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "processes.h"
-#include "summary.h"
 
 static int cmp_by_pid(const void *pa, const void *pb)
 {
@@ -33,20 +32,21 @@ static int cmp_processes(const void *pa, const void *pb)
 }
 
 /* The threads of a process are next to each other, in order of appearance. */
-static void add_to_process(struct sched_summary *sum, struct sched_totals **slot)
+static void add_to_process(struct sched_process *list, size_t *nr, struct sched_totals **slot,
+			   int key)
 {
-	struct sched_process *p = sum->nr_processes ? &sum->processes[sum->nr_processes - 1] : NULL;
+	struct sched_process *p = *nr ? &list[*nr - 1] : NULL;
 	const struct sched_thread *t = (*slot)->thread;
 	bool same_pid = p && p->pid == t->pid && t->pid >= 0;
 
 	if (!same_pid || (t->born && t->tid == t->pid)) {
-		p = &sum->processes[sum->nr_processes++];
+		p = &list[(*nr)++];
 		p->pid = t->pid;
 		p->recycled = same_pid;
 		p->name = t->process ?: t->comm;
 		p->first = t;
 		p->threads = slot;
-		if (sum->opts.by_birth && !sum->opts.sort && t->born)
+		if (key == SCHED_SORT_BIRTH && t->born)
 			p->birth = t->birth;
 	}
 
@@ -54,31 +54,31 @@ static void add_to_process(struct sched_summary *sum, struct sched_totals **slot
 		p->name = t->comm;
 	p->command |= t->command;
 	p->subject |= sched_thread__is_subject(t);
-	p->rank = sum->sort_key == SCHED_SORT_LONGEST ? max(p->rank, (*slot)->rank) :
-							p->rank + (*slot)->rank;
+	p->rank = key == SCHED_SORT_LONGEST ? max(p->rank, (*slot)->rank) : p->rank + (*slot)->rank;
 	p->nr_threads++;
 }
 
-int sched_summary__sort_processes(struct sched_summary *sum)
+struct sched_process *sched_processes__sort(struct sched_totals **threads, size_t nr_threads, int key,
+					    size_t *nr)
 {
-	sum->processes = calloc(sum->nr_threads, sizeof(*sum->processes));
-	if (!sum->processes)
-		return -ENOMEM;
+	struct sched_process *list = calloc(nr_threads, sizeof(*list)), *p;
 
-	qsort(sum->threads, sum->nr_threads, sizeof(*sum->threads), cmp_by_pid);
-	for (size_t i = 0; i < sum->nr_threads; i++)
-		add_to_process(sum, &sum->threads[i]);
+	if (!list)
+		return NULL;
 
-	for (size_t i = 0; i < sum->nr_processes; i++) {
-		struct sched_process *p = &sum->processes[i];
+	qsort(threads, nr_threads, sizeof(*threads), cmp_by_pid);
+	for (size_t i = 0; i < nr_threads; i++) {
+		threads[i]->rank = sched_sums__rank(&threads[i]->sums, key);
+		add_to_process(list, nr, &threads[i], key);
+	}
 
+	for (p = list; p < list + *nr; p++)
 		qsort(p->threads, p->nr_threads, sizeof(*p->threads), cmp_threads);
-	}
-	qsort(sum->processes, sum->nr_processes, sizeof(*sum->processes), cmp_processes);
+	qsort(list, *nr, sizeof(*list), cmp_processes);
 
-	for (size_t i = 0; i < sum->nr_processes; i++) {
-		for (size_t j = 0; j < sum->processes[i].nr_threads; j++)
-			sum->processes[i].threads[j]->process = &sum->processes[i];
+	for (p = list; p < list + *nr; p++) {
+		for (size_t i = 0; i < p->nr_threads; i++)
+			p->threads[i]->process = p;
 	}
-	return 0;
+	return list;
 }

@@ -292,11 +292,6 @@ bool sched_selection__has_thread(const struct sched_selection *sel, const struct
 	       has_id(sel->tid_list, t->tid, t->ns_tid) && (!sel->patterns || had_name(sel, t));
 }
 
-bool sched_selection__has_cpu(const struct sched_selection *sel, int cpu)
-{
-	return !sel->cpu_bits || (cpu >= 0 && test_bit(cpu, sel->cpu_bits));
-}
-
 static bool needs_last(const struct sched_moment *moment)
 {
 	return moment->kind == SCHED_MOMENT_BEFORE_LAST || moment->kind == SCHED_MOMENT_SHARE;

@@ -5,6 +5,7 @@
 /* The threads, CPUs and span of time that a user asks about. */
 
 #include <stdbool.h>
+#include <linux/bitmap.h>
 #include <linux/types.h>
 
 struct intlist;
@@ -52,7 +53,11 @@ static inline bool sched_selection__by_thread(const struct sched_selection *sel)
 
 /* A thread's names and process are only certain once it, or the recording, has ended. */
 bool sched_selection__has_thread(const struct sched_selection *sel, const struct sched_thread *t);
-bool sched_selection__has_cpu(const struct sched_selection *sel, int cpu);
+
+static inline bool sched_selection__has_cpu(const struct sched_selection *sel, int cpu)
+{
+	return !sel->cpu_bits || (cpu >= 0 && test_bit(cpu, sel->cpu_bits));
+}
 
 /* Whether --time depends on when the recording ends. */
 bool sched_selection__needs_last(const struct sched_selection *sel);

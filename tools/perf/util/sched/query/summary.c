@@ -1,80 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Add up intervals by thread, and settle each selected thread. See summary.h. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <linux/bitmap.h>
 #include <linux/ctype.h>
-#include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "processes.h"
+#include "util/sched/model/read.h"
 #include "summary.h"
 
-/* A kernel thread is idle if it stays below both of these, in percent of the time. */
-#define IDLE_RUNNING	1
-#define IDLE_LOAD	10
-
-/* How far back to look for the part of a name that a thread takes again. */
-#define MAX_REVISIT	16
-
-/* A thread's time under one name, in one cgroup. */
-struct sched_part {
-	struct sched_part *next;
-	const char *comm;
-	const struct sched_cgroup *cgroup;
-	struct sched_sums sums;
-};
-
-static bool has_groups(const struct sched_summary *sum)
+static struct sched_summary *summary_of(struct sched_listener *listener)
 {
-	return sum->by >= SCHED_BY_COMM;
-}
-
-static struct sched_part *find_part(struct sched_totals *totals, const struct sched_interval *iv)
-{
-	const struct sched_cgroup *cgroup = iv->cgroup;
-	const char *comm = iv->comm;
-	struct sched_part **pos = &totals->parts, *part = *pos;
-
-	/* A thread's cgroup shows once it runs, and it will have woken up in the same. */
-	if (part && !part->cgroup)
-		part->cgroup = cgroup;
-	if (part && part->comm == comm && part->cgroup == cgroup)
-		return part;
-
-	for (int i = 0; part && (part->comm != comm || part->cgroup != cgroup); i++) {
-		pos = &part->next;
-		part = i < MAX_REVISIT ? *pos : NULL;
-	}
-	if (part)
-		*pos = part->next;
-	else
-		part = zalloc(sizeof(*part));
-	if (!part)
-		return NULL;
-
-	part->comm = comm;
-	part->cgroup = cgroup;
-	part->next = totals->parts;
-	totals->parts = part;
-	return part;
-}
-
-/* Cut a span to --time. Returns whether any of it is left. */
-static bool cut_to_window(struct sched_summary *sum, u64 *start, u64 *end)
-{
-	if (!sum->has_window)
-		sched_selection__window(sum->sel, sum->rec.src.start, 0, &sum->from, &sum->to);
-	sum->has_window = true;
-
-	*start = max(*start, sum->from);
-	*end = min(*end, sum->to);
-	return *start < *end;
+	return container_of(listener, struct sched_summary, listener);
 }
 
 /* A list of all threads' waits would be led by those that have nothing to do. */
@@ -87,110 +26,33 @@ static bool is_long_wait(const struct sched_summary *sum, const struct sched_int
 	if (!sum->opts.table || sum->opts.all || sum->filtered)
 		return true;
 	return iv->cause != SCHED_CAUSE_IDLE &&
-	       (iv->uninterruptible || (iv->waker.comm && iv->start > sum->rec.src.start));
+	       (iv->uninterruptible || (iv->waker.comm && iv->start > sum->rec->src.start));
 }
 
-static int add_interval(const struct sched_interval *iv, void *arg)
+static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
-	struct sched_totals *totals = iv->thread->priv;
-	struct sched_summary *sum = arg;
-	u64 start = iv->start, end = iv->end;
-	struct sched_interval cut;
+	struct sched_summary *sum = summary_of(listener);
+	struct sched_totals *totals;
+	struct sched_interval copy;
 	struct sched_blame blame;
-	struct sched_part *part;
-	int err = sum->raw ? sum->raw(iv, sum->raw_arg) : sum->err;
 
-	if (err || !cut_to_window(sum, &start, &end) ||
-	    !sched_selection__has_cpu(sum->sel, iv->cpu))
-		return err;
-	if (start != iv->start || end != iv->end) {
-		cut = *iv;
-		cut.start = start;
-		cut.end = end;
-		cut.cut = true;
-		iv = &cut;
-	}
+	iv = sched_window__cut(&sum->window, iv, &copy);
+	if (!iv || sum->err)
+		return sum->err;
 
-	if (!totals) {
-		totals = zalloc(sizeof(*totals));
-		if (!totals)
-			return -ENOMEM;
-		totals->thread = iv->thread;
-		totals->start = start;
-		iv->thread->priv = totals;
-		list_add_tail(&totals->node, &sum->totals);
-	}
-	totals->end = end;
-
-	if (iv->state == SCHED_RUNNABLE)
-		sched_recording__blame(&sum->rec, iv, &blame);
-	part = find_part(totals, iv);
-	if (!part || sched_sums__add(&part->sums, iv, &blame))
+	if (iv->state == SCHED_RUNNABLE || iv->state == SCHED_BLOCKED)
+		sched_store__blame(&sum->rec->store, iv, &blame, NULL, NULL);
+	totals = sched_totals__add(&sum->totals, iv, &blame);
+	if (!totals || (sum->max_longest && is_long_wait(sum, iv) &&
+			sched_longest__add(&totals->longest, sum->max_longest, iv, &blame)))
 		return -ENOMEM;
-	if (sum->max_longest && is_long_wait(sum, iv) &&
-	    sched_longest__add(&totals->longest, sum->max_longest, iv, &blame))
-		return -ENOMEM;
-	if (sum->opts.findings && sched_locks__add(&sum->locks, iv))
-		return -ENOMEM;
-
-	return sum->interval ? sum->interval(iv, sum->arg) : 0;
-}
-
-static int add_slice(int cpu, const struct sched_slice *slice, void *arg)
-{
-	struct sched_summary *sum = arg;
-	struct sched_slice cut = *slice;
-
-	if (sum->raw_slice)
-		return sum->raw_slice(cpu, slice, sum->raw_arg);
-	if (!cut_to_window(sum, &cut.start, &cut.end) || !sched_selection__has_cpu(sum->sel, cpu))
-		return 0;
-	return sum->slice(cpu, &cut, sum->arg);
-}
-
-static void free_parts(struct sched_totals *totals)
-{
-	while (totals->parts) {
-		struct sched_part *part = totals->parts;
-
-		totals->parts = part->next;
-		sched_sums__exit(&part->sums);
-		free(part);
-	}
-	sched_longest__exit(&totals->longest);
-}
-
-static void delete_totals(struct sched_totals *totals)
-{
-	free_parts(totals);
-	sched_sums__exit(&totals->sums);
-	if (totals->owns_thread)
-		free(totals->thread);
-	else
-		totals->thread->priv = NULL;
-	list_del(&totals->node);
-	free(totals);
+	return sched_listeners__tell(sum->listeners, iv);
 }
 
 static bool is_selected(const struct sched_summary *sum, const struct sched_thread *t)
 {
-	return t->traced &&
-	       (sum->choose ? sum->choose(t, sum->arg) : sched_selection__has_thread(sum->sel, t));
-}
-
-/* With @percent of the time being UINT64_MAX, whether it could turn out to be. */
-static bool is_idle(const struct sched_totals *totals, u64 percent)
-{
-	u64 running = 0, load = 0, blocked = 0, idle = 0;
-
-	for (const struct sched_part *part = totals->parts; part; part = part->next) {
-		running += part->sums.ns[SCHED_RUNNING];
-		load += part->sums.load;
-		blocked += part->sums.ns[SCHED_BLOCKED];
-		idle += sched_sums__wait(&part->sums, SCHED_CAUSE_IDLE)->ns;
-	}
-	return !totals->thread->command && (totals->thread->kthread || (idle && idle == blocked)) &&
-	       running / IDLE_RUNNING < percent && load / IDLE_LOAD < percent;
+	return t->traced && (sum->chosen ? test_bit(t->serial, sum->chosen) :
+					   sched_selection__has_thread(sum->sel, t));
 }
 
 static int add_to_groups(struct sched_summary *sum, const struct sched_thread *t,
@@ -245,13 +107,7 @@ static int settle(struct sched_summary *sum, struct sched_totals *totals)
 	if (shown && !err)
 		err = sched_longest__merge(&sum->longest, sum->max_longest, &totals->longest);
 
-	totals->sums = totals->parts->sums;
-	totals->parts->sums = (struct sched_sums){};
-	for (part = totals->parts->next; part && !err; part = part->next)
-		err = sched_sums__merge(&totals->sums, &part->sums, t);
-	free_parts(totals);
-
-	sched_sums__sort(&totals->sums);
+	err = sched_totals__merge_parts(totals) ?: err;
 	totals->selected = true;
 	section->nr_threads += shown;
 	sum->nr_hidden += !shown;
@@ -264,40 +120,31 @@ static bool may_forget(const struct sched_summary *sum, const struct sched_threa
 	if (!sum->opts.table || sum->by == SCHED_BY_THREAD ||
 	    (sum->by == SCHED_BY_PROCESS && !sum->opts.no_ids))
 		return false;
-	return has_groups(sum) ||
+	return sum->by >= SCHED_BY_COMM ||
 	       (!sum->opts.all &&
 		sum->sections[sched_thread__is_subject(t)].nr_threads > SCHED_FEW_THREADS);
 }
 
 /* Returns whether the model may free @t. */
-static bool thread_gone(struct sched_thread *t, void *arg)
+static bool thread_gone(struct sched_listener *listener, struct sched_thread *t)
 {
+	struct sched_summary *sum = summary_of(listener);
 	struct sched_totals *totals = t->priv;
-	struct sched_summary *sum = arg;
-	struct sched_thread *copy;
 
 	if (!totals || !totals->parts || !is_selected(sum, t)) {
 		if (totals)
-			delete_totals(totals);
+			sched_totals__delete(totals);
 		return !sched_selection__may_explain(sum->sel, t);
 	}
 
-	if (!is_idle(totals, UINT64_MAX)) {
+	if (!sched_totals__is_idle(totals, UINT64_MAX)) {
 		sum->err = sum->err ?: settle(sum, totals);
 		if (may_forget(sum, t)) {
-			delete_totals(totals);
+			sched_totals__delete(totals);
 			return true;
 		}
 	}
-
-	copy = memdup(t, sizeof(*t));
-	if (!copy)
-		return false;
-	copy->old_names = NULL;
-	copy->nr_old_names = 0;
-	totals->thread = copy;
-	totals->owns_thread = true;
-	return true;
+	return !sched_totals__own_thread(totals);
 }
 
 static int parse_options(struct sched_summary *sum)
@@ -332,13 +179,14 @@ static int parse_options(struct sched_summary *sum)
 int sched_summary__begin(struct sched_summary *sum)
 {
 	INIT_LIST_HEAD(&sum->totals);
-	sum->filtered = sum->choose || sched_selection__by_thread(sum->sel);
-	sum->rec.interval = add_interval;
-	sum->rec.slice = sum->slice || sum->raw_slice ? add_slice : NULL;
-	sum->rec.gone = sum->interval || sum->raw || sum->opts.locks ? NULL : thread_gone;
-	sum->locks.rec = &sum->rec;
-	sum->locks.some_threads = sum->filtered;
-	sum->rec.arg = sum;
+	sum->filtered = sum->chosen || sched_selection__by_thread(sum->sel);
+	sum->window = (struct sched_window){ .sel = sum->sel, .src = &sum->rec->src };
+	sum->listener.interval = add_interval;
+	sum->listener.gone = sum->listeners || sum->opts.locks ? NULL : thread_gone;
+
+	sched_locks__init(&sum->locks, sum->rec, sum->filtered);
+	if (sum->opts.findings)
+		sched_listeners__add(&sum->listeners, &sum->locks.listener);
 	return parse_options(sum);
 }
 
@@ -368,7 +216,7 @@ static int settle_rest(struct sched_summary *sum)
 
 	list_for_each_entry(totals, &sum->totals, node) {
 		if (totals->parts && (totals->owns_thread || is_selected(sum, totals->thread))) {
-			totals->idle = is_idle(totals, (sum->end - sum->start) / 100);
+			totals->idle = sched_totals__is_idle(totals, (sum->end - sum->start) / 100);
 			if (settle(sum, totals))
 				return -ENOMEM;
 		}
@@ -378,19 +226,20 @@ static int settle_rest(struct sched_summary *sum)
 		return 0;
 
 	/* With nobody to ask about, a table leads with those who have most to complain of. */
-	if (!sum->opts.sort)
-		sum->sort_key = sum->opts.table && !sum->filtered && !sum->sections[true].nr_threads ?
-				SCHED_SORT_LOST : SCHED_SORT_LOAD;
+	if (!sum->opts.sort && sum->opts.table && !sum->filtered && !sum->sections[true].nr_threads)
+		sum->sort_key = SCHED_SORT_LOST;
+	else if (!sum->opts.sort)
+		sum->sort_key = sum->opts.by_birth ? SCHED_SORT_BIRTH : SCHED_SORT_LOAD;
 
 	sum->threads = calloc(nr, sizeof(*sum->threads));
 	if (!sum->threads)
 		return -ENOMEM;
 	list_for_each_entry(totals, &sum->totals, node) {
-		totals->rank = sched_sums__rank(&totals->sums, sum->sort_key);
 		if (totals->selected)
 			sum->threads[sum->nr_threads++] = totals;
 	}
-	return sched_summary__sort_processes(sum);
+	sum->processes = sched_processes__sort(sum->threads, nr, sum->sort_key, &sum->nr_processes);
+	return sum->processes ? 0 : -ENOMEM;
 }
 
 int sched_summary__finish(struct sched_summary *sum, u64 start, u64 end)
@@ -422,7 +271,7 @@ void sched_summary__reset(struct sched_summary *sum)
 	struct sched_totals *totals, *next;
 
 	list_for_each_entry_safe(totals, next, &sum->totals, node)
-		delete_totals(totals);
+		sched_totals__delete(totals);
 	for (size_t i = 0; i < ARRAY_SIZE(sum->sections); i++) {
 		sched_sums__exit(&sum->sections[i].sums);
 		sum->sections[i].nr_threads = 0;
@@ -440,87 +289,62 @@ void sched_summary__reset(struct sched_summary *sum)
 	sum->nr_hidden = 0;
 }
 
-static int ignore_event(const struct sched_event *event __maybe_unused, void *arg __maybe_unused)
+/* Unwinding is slow. A name that a thread has yet to take cannot count. */
+static bool may_be_selected(int pid, int tid, const char *comm, void *arg)
 {
-	return 0;
-}
+	struct sched_recording *rec = arg;
+	const struct sched_selection *sel = summary_of(rec->listeners)->sel;
+	const struct sched_thread now = { .pid = pid, .tid = tid, .comm = comm }, *known;
 
-static bool is_stream(const char *path)
-{
-	struct stat st;
-	bool seeks;
-	int fd;
-
-	if (!strcmp(path, "-"))
-		return fstat(STDIN_FILENO, &st) || !S_ISREG(st.st_mode) ||
-		       lseek(STDIN_FILENO, 0, SEEK_CUR) < 0;
-	if (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))
+	if (rec->src.pid_ns || (!pid && sel->pids) || sched_selection__has_thread(sel, &now))
 		return true;
 
-	/* tracefs's trace_pipe passes for a file. */
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	seeks = lseek(fd, 0, SEEK_CUR) >= 0;
-	close(fd);
-	return !seeks;
+	known = rec->threads.nr ? sched_threads__find(&rec->threads, tid) : NULL;
+	return known && sched_selection__has_thread(sel, known);
 }
 
-/* Intervals are cut as they come, so the end has to be known from an earlier reading. */
-static int find_window(struct sched_summary *sum)
+void sched_summary__want_stacks(struct sched_summary *sum, bool wakers)
 {
-	struct sched_source src = {
-		.path	= sum->rec.src.path,
-		.force	= sum->rec.src.force,
-		.quiet	= true,
-		.event	= ignore_event,
-	};
-	int err;
+	sum->rec->src.frames = true;
+	sum->rec->src.waker_frames = wakers;
+	sum->rec->src.wants_frames = may_be_selected;
+}
 
-	if (is_stream(src.path)) {
-		pr_err("A pipe's end is not known in time for --time '%s'. Use a file, or +SECONDS.\n",
-		       sum->sel->time);
-		return -ESPIPE;
+static int add_all(struct sched_summary *sum)
+{
+	struct sched_recording *rec = sum->rec;
+
+	if (!rec->model) {
+		sched_listeners__add(&rec->listeners, &sum->listener);
+		return sched_window__find_end(&sum->window) ?: sched_recording__read(rec);
 	}
-
-	err = sched_source__read(&src);
-	sched_selection__window(sum->sel, src.start, src.end, &sum->from, &sum->to);
-	sum->has_window = true;
-	sched_source__exit(&src);
-	return err;
-}
-
-int sched_summary__load(struct sched_summary *sum)
-{
-	int err = sched_summary__begin(sum);
-
-	if (!err && sched_selection__needs_last(sum->sel))
-		err = find_window(sum);
-	return err ?: sched_recording__read(&sum->rec) ?:
-	       sched_selection__span(sum->sel, sum->rec.src.start, sum->rec.src.end, &sum->start,
-				     &sum->end);
-}
-
-int sched_summary__conclude(struct sched_summary *sum)
-{
-	int err = sched_summary__finish(sum, sum->start, sum->end);
-
-	if (err == -ENODATA)
-		sched_selection__explain_none(sum->sel, &sum->rec);
-	else
-		sched_selection__hint_ids(sum->sel, &sum->rec);
-
-	if (sum->opts.locks && sum->locks.unplaced_ns && !sum->rec.coverage.scope.futexes)
-		pr_warning("The recording does not say which futex a thread waited on. Record with 'perf sched record --waits'.\n");
-	if (!err && sum->by == SCHED_BY_CGROUP && !sum->rec.coverage.scope.cgroups)
-		pr_warning("Warning: the recording does not tell the threads' cgroups.\n"
-			   "         Record with 'perf sched record --waits'.\n");
-	return err;
+	if (!sched_store__replay(&rec->store, &sum->listener))
+		return 0;
+	pr_err("Not enough memory to add up the threads.\n");
+	return -ENOMEM;
 }
 
 int sched_summary__read(struct sched_summary *sum)
 {
-	return sched_summary__load(sum) ?: sched_summary__conclude(sum);
+	const struct sched_source *src = &sum->rec->src;
+	int err = sched_summary__begin(sum) ?: add_all(sum) ?:
+		  sched_selection__span(sum->sel, src->start, src->end, &sum->start, &sum->end);
+
+	if (err)
+		return err;
+
+	err = sched_summary__finish(sum, sum->start, sum->end);
+	if (err == -ENODATA)
+		sched_selection__explain_none(sum->sel, sum->rec);
+	else
+		sched_selection__hint_ids(sum->sel, sum->rec);
+
+	if (sum->opts.locks && sum->locks.unplaced_ns && !sum->rec->coverage.scope.futexes)
+		pr_warning("The recording does not say which futex a thread waited on. Record with 'perf sched record --waits'.\n");
+	if (!err && sum->by == SCHED_BY_CGROUP && !sum->rec->coverage.scope.cgroups)
+		pr_warning("Warning: the recording does not tell the threads' cgroups.\n"
+			   "         Record with 'perf sched record --waits'.\n");
+	return err;
 }
 
 void sched_summary__exit(struct sched_summary *sum)
@@ -528,5 +352,4 @@ void sched_summary__exit(struct sched_summary *sum)
 	/* It may not have begun. */
 	if (sum->totals.next)
 		sched_summary__reset(sum);
-	sched_recording__exit(&sum->rec);
 }

@@ -7,11 +7,6 @@
 #include <linux/zalloc.h>
 #include "sums.h"
 
-const char *sched_wait__name(int what)
-{
-	return what == SCHED_WAIT_CPU ? "cpu" : sched_cause__name(what);
-}
-
 const char *sched_wait__function(const struct sched_wait *wait)
 {
 	struct sched_culprit top;
@@ -58,7 +53,7 @@ static int add_detail(struct sched_wait *wait, const char *func, const struct sc
 {
 	struct sched_culprit c = { .comm = func, .cgroup = quota, .ns = ns, .tid = SCHED_CROWD };
 
-	return func || quota ? sched_tally__add(&wait->detail, &c) : 0;
+	return sched_tally__add(&wait->detail, &c);
 }
 
 static void add_delay(struct sched_sums *sums, enum sched_delay delay, u64 ns, u64 longest, bool cut)
@@ -77,22 +72,13 @@ static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
 		add_delay(sums, i, blame->ns[i], blame->ns[i], cut);
 	if (blame->ns[SCHED_DELAY_IDLE_CPU] >= SCHED_STALL_NS)
 		sums->stalled_ns += blame->ns[SCHED_DELAY_IDLE_CPU];
-
-	for (int i = 0; i < blame->nr_shares; i++) {
-		struct sched_culprit c = sched_culprit__of(&blame->shares[i].who,
-							   SCHED_WAKER_THREAD, blame->shares[i].ns);
-
-		if (sched_tally__add(&wait->by, &c))
-			return -ENOMEM;
-	}
-	return add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]);
+	return blame->quota ? add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]) : 0;
 }
 
 int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		    const struct sched_blame *blame)
 {
 	u64 ns = iv->end - iv->start;
-	struct sched_culprit waker;
 	struct sched_wait *wait;
 
 	sums->ns[iv->state] += ns;
@@ -119,17 +105,16 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		wait->longest_comm = iv->comm;
 		wait->longest_tid = iv->thread->tid;
 		wait->longest_cut = iv->cut;
-		wait->func = iv->state == SCHED_BLOCKED ? iv->func : NULL;
+		wait->func = iv->func;
 	}
 
+	for (int i = 0; i < blame->shares.nr; i++) {
+		if (sched_tally__add(&wait->by, &blame->shares.list[i]))
+			return -ENOMEM;
+	}
 	if (iv->state == SCHED_RUNNABLE)
 		return add_blame(sums, wait, blame, iv->cut);
-	if (iv->cause == SCHED_CAUSE_OTHER && add_detail(wait, iv->func, NULL, ns))
-		return -ENOMEM;
-	if (!iv->waker.comm)
-		return 0;
-	waker = sched_culprit__of(&iv->waker, iv->waker_kind, ns);
-	return sched_tally__add(&wait->by, &waker);
+	return iv->cause == SCHED_CAUSE_OTHER ? add_detail(wait, iv->func, NULL, ns) : 0;
 }
 
 static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
@@ -243,6 +228,7 @@ u64 sched_sums__rank(const struct sched_sums *sums, int key)
 
 	switch (key) {
 	case SCHED_SORT_LOAD:
+	case SCHED_SORT_BIRTH:
 		return sums->load;
 	case SCHED_SORT_LOST:
 		return sums->lost;

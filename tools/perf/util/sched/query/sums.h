@@ -8,10 +8,6 @@
 #include <linux/types.h>
 #include "tally.h"
 
-/* Threads wait for one of the causes or, being runnable, for a CPU. */
-#define SCHED_WAIT_CPU	SCHED_NR_CAUSES
-#define SCHED_NR_WAITS	(SCHED_NR_CAUSES + 1)
-
 /* No CPU takes this long to wake from idle. */
 #define SCHED_STALL_NS	(10 * NSEC_PER_MSEC)
 
@@ -76,7 +72,7 @@ struct sched_sums {
 	struct sched_wait *waits;
 };
 
-/* @blame is for a runnable interval. */
+/* @blame is for a wait. */
 int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		    const struct sched_blame *blame);
 
@@ -90,15 +86,8 @@ void sched_sums__exit(struct sched_sums *sums);
 const struct sched_wait *sched_sums__wait(const struct sched_sums *sums, int what);
 u64 sched_sums__total(const struct sched_sums *sums);
 
-const char *sched_wait__name(int what);
-
 /* The function that has the most of a wait for 'other', else that of the longest; or NULL. */
 const char *sched_wait__function(const struct sched_wait *wait);
-
-static inline int sched_wait__of(const struct sched_interval *iv)
-{
-	return iv->state == SCHED_BLOCKED ? iv->cause : SCHED_WAIT_CPU;
-}
 
 /* Any wait is a key to sort by too, under its own number. */
 enum sched_sort_key {
@@ -111,7 +100,8 @@ enum sched_sort_key {
 	SCHED_SORT_UNKNOWN,
 	SCHED_SORT_LONGEST,
 	SCHED_SORT_PID,
-	SCHED_NR_SORT_KEYS
+	SCHED_NR_SORT_KEYS,
+	SCHED_SORT_BIRTH	/* as by load, but processes that were born come last, in that order */
 };
 
 /* Returns -1 if there is no such key. */

@@ -60,6 +60,11 @@ static u32 hash_of(const struct sched_culprit *c)
 	return hash_64((unsigned long)c->comm + (unsigned long)c->cgroup + c->tid + c->kind, 24);
 }
 
+static bool is_same(const struct sched_culprit *a, const struct sched_culprit *b)
+{
+	return a->tid == b->tid && a->comm == b->comm && a->cgroup == b->cgroup && a->kind == b->kind;
+}
+
 static u8 tag_of(u32 hash)
 {
 	return hash >> 16 | 1;
@@ -76,9 +81,7 @@ static __always_inline struct slot *find_slot(const struct sched_tally *tally,
 		struct slot *slot = &slots[at & (2 * tally->size - 1)];
 		const struct sched_culprit *other = &tally->culprits[slot->culprit];
 
-		if (!slot->tag ||
-		    (slot->tag == tag_of(hash) && other->tid == c->tid && other->comm == c->comm &&
-		     other->cgroup == c->cgroup && other->kind == c->kind))
+		if (!slot->tag || (slot->tag == tag_of(hash) && is_same(other, c)))
 			return slot;
 	}
 }
@@ -166,8 +169,15 @@ int sched_tally__add(struct sched_tally *tally, const struct sched_culprit *culp
 {
 	struct sched_culprit batch[BATCH];
 
-	if (!culprit->ns)
+	if (!culprit->ns || (!culprit->comm && !culprit->cgroup))
 		return 0;
+
+	/* Mostly it is the first again, which takes no hashing. */
+	if (tally->nr && is_same(tally->culprits, culprit)) {
+		tally->culprits->ns += culprit->ns;
+		tally->ns += culprit->ns;
+		return 0;
+	}
 	if (tally->size < MAX_SIZE)
 		return count_in(tally, culprit);
 
@@ -355,4 +365,30 @@ struct sched_verdict sched_tally__verdict(const struct sched_tally *tally, u64 n
 				(most >= ns / 4 && most / 2 >= top[1].who.ns);
 	}
 	return verdict;
+}
+
+int sched_blame__verdict(const struct sched_blame *blame, u64 ns, struct sched_verdict *verdict)
+{
+	const struct sched_shares *shares = &blame->shares;
+	enum sched_delay delay = SCHED_DELAY_CPU;
+	struct sched_tally tally = {};
+	int err = 0;
+
+	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+		delay = blame->ns[i] > blame->ns[delay] ? (enum sched_delay)i : delay;
+
+	if (shares->nr == 1 && shares->list->ns == ns && shares->list->tid != SCHED_CROWD) {
+		*verdict = (struct sched_verdict){ .who = *shares->list, .nr_threads = 1, .clear = true };
+		return 0;
+	}
+
+	for (int i = 0; delay == SCHED_DELAY_CPU && !err && i < shares->nr; i++)
+		err = sched_tally__add(&tally, &shares->list[i]);
+	*verdict = sched_tally__verdict(&tally, ns, /*cgroups=*/true);
+	if (!verdict->clear)
+		*verdict = (struct sched_verdict){};
+	verdict->delay = delay;
+	verdict->quota = delay == SCHED_DELAY_THROTTLED ? blame->quota : NULL;
+	sched_tally__exit(&tally);
+	return err;
 }

@@ -15,26 +15,9 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/sched/model/interval.h"
+#include "util/sched/model/blame.h"
 
 #define SCHED_TALLY_EXACT	128
-#define SCHED_CROWD		-1
-
-/**
- * struct sched_culprit - a thread, an interrupt or a crowd, with its time
- * @comm: its name, interned; NULL for a crowd of several names
- * @cgroup: its cgroup; NULL if that is unknown, or for a crowd from several
- * @ns: the time
- * @tid: its id, 0 for an interrupt, or SCHED_CROWD
- * @kind: a thread, or which kind of interrupt
- */
-struct sched_culprit {
-	const char *comm;
-	const struct sched_cgroup *cgroup;
-	u64 ns;
-	int tid;
-	enum sched_waker_kind kind;
-};
 
 /**
  * struct sched_tally - start with it zeroed
@@ -77,32 +60,27 @@ const struct sched_cgroup *sched_tally__main_cgroup(const struct sched_tally *ta
  *	name, or of its cgroup. Its time is zero if the tally is empty.
  * @nr_threads: how many threads that is, or 0 if they were too many to count
  * @clear: it has half of all the time, or a quarter and twice that of any other
+ * @delay: of a single wait for a CPU, its main reason
+ * @quota: if that is SCHED_DELAY_THROTTLED, whose quota it was, or NULL
  */
 struct sched_verdict {
 	struct sched_culprit who;
 	u32 nr_threads;
 	bool clear;
+	enum sched_delay delay:8;
+	const struct sched_cgroup *quota;
 };
 
 /* @ns is all the time, of which the tally may explain only a part. */
 struct sched_verdict sched_tally__verdict(const struct sched_tally *tally, u64 ns, bool cgroups);
 
-static inline struct sched_culprit sched_culprit__of(const struct sched_who *who,
-						     enum sched_waker_kind kind, u64 ns)
-{
-	return (struct sched_culprit){
-		.comm	= who->comm,
-		.cgroup	= who->tid ? who->cgroup : NULL,
-		.ns	= ns,
-		.tid	= who->tid,
-		.kind	= kind,
-	};
-}
+/* Likewise for the @ns of a single wait, but nobody is named unless that is clear. */
+int sched_blame__verdict(const struct sched_blame *blame, u64 ns, struct sched_verdict *verdict);
 
-/* The root has id 1. Naming it would explain nothing. */
+/* Naming the root would explain nothing. */
 static inline bool sched_cgroup__is_telling(const struct sched_cgroup *cgroup)
 {
-	return cgroup && cgroup->id != 1 && (!cgroup->path || strcmp(cgroup->path, "/"));
+	return cgroup && cgroup->id != 1 && !sched_cgroup__is_root(cgroup);
 }
 
 #define SCHED_CMP(a, b) (((a) > (b)) - ((a) < (b)))

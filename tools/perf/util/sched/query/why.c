@@ -6,9 +6,6 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/sched/model/recording.h"
-#include "findings.h"
-#include "select.h"
 #include "why.h"
 
 /* One path takes a few steps for each piece at most. All together may take this many. */
@@ -20,15 +17,15 @@
 static bool is_in(const struct sched_store *store, const struct sched_piece *piece,
 		  enum sched_state state)
 {
-	return sched_store__traits(store, piece)->state == state;
+	return sched_store__facts(store, piece)->state == state;
 }
 
 const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
-					     const struct sched_traits *wait)
+					     const struct sched_facts *wait)
 {
 	const struct sched_lock_use *use;
 
-	if (!why->rec || (!wait->lock.address && !wait->lock.name))
+	if (!wait->lock.address && !wait->lock.name)
 		return NULL;
 	use = sched_lock_uses__find(&why->rec->locks, &wait->lock);
 	return use && sched_lock_use__verdict(use) == SCHED_LOCK_CONTENDED ? use : NULL;
@@ -38,29 +35,30 @@ const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
 static bool is_found(const struct sched_why *why, const struct sched_track *track,
 		     const struct sched_piece *piece)
 {
-	const struct sched_traits *traits = sched_store__traits(&why->store, piece);
+	const struct sched_facts *facts = sched_store__facts(&why->rec->store, piece);
 	const struct sched_finding *f = why->finding;
 
 	if (!f)
 		return true;
 	for (size_t i = 0; i < f->nr_stuck; i++) {
-		if (f->stuck[i].serial == track->thread->serial)
+		if (f->stuck[i].who.serial == track->thread->serial)
 			return piece->start < f->stuck[i].span.end &&
 			       sched_track__end_of(track, piece) > f->stuck[i].span.start;
 	}
 
-	if (!f->group || !sched_group__has(f->group, traits->comm, track->thread->cgroup))
+	if (!f->group || !sched_group__has(f->group, facts->comm, track->thread->cgroup))
 		return false;
 	if (f->what == SCHED_WAIT_CPU)
-		return traits->state == SCHED_RUNNABLE &&
-		       traits->throttled == (f->trouble == SCHED_TROUBLE_THROTTLED);
-	return traits->state == SCHED_BLOCKED && traits->cause == f->what &&
-	       (!f->lock || sched_why__lock(why, traits) == f->lock->use);
+		return facts->state == SCHED_RUNNABLE &&
+		       sched_store__stored(&why->rec->store, piece)->throttled ==
+		       (f->trouble == SCHED_TROUBLE_THROTTLED);
+	return facts->state == SCHED_BLOCKED && facts->cause == f->what &&
+	       (!f->lock || sched_why__lock(why, facts) == f->lock->use);
 }
 
 static void narrow_to_longest(const struct sched_why *why, struct sched_subject *subject)
 {
-	const struct sched_store *store = &why->store;
+	const struct sched_store *store = &why->rec->store;
 	const struct sched_track *track = subject->track;
 	const struct sched_piece *piece, *last = track->pieces + track->nr - 1;
 	struct sched_subject best = { .track = track };
@@ -112,8 +110,8 @@ static size_t add_selected(struct sched_why *why, const struct sched_selection *
 {
 	size_t nr = 0;
 
-	for (size_t i = 0; i < why->store.nr_threads; i++) {
-		const struct sched_track *track = sched_store__track(&why->store, i);
+	for (size_t i = 0; i < why->rec->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->rec->store, i);
 
 		if (track && track->thread->traced &&
 		    sched_selection__has_thread(sel, track->thread)) {
@@ -124,10 +122,31 @@ static size_t add_selected(struct sched_why *why, const struct sched_selection *
 	return nr;
 }
 
-static void add_found(struct sched_why *why, const struct sched_subject *window)
+static int find(struct sched_why *why, const struct sched_selection *sel)
 {
-	for (size_t i = 0; i < why->store.nr_threads; i++) {
-		const struct sched_track *track = sched_store__track(&why->store, i);
+	int err;
+
+	why->summary = (struct sched_summary){ .sel = sel, .opts.findings = true, .rec = why->rec };
+	err = sched_summary__read(&why->summary);
+	if (!err)
+		sched_summary__findings(&why->summary, &why->findings);
+	return err;
+}
+
+static int add_found(struct sched_why *why, const struct sched_selection *sel,
+		     const struct sched_subject *window)
+{
+	int err = find(why, sel);
+
+	if (err)
+		return err;
+
+	why->finding = why->findings.nr ? why->findings.list : NULL;
+	why->start = window->start;
+	why->end = window->start;
+
+	for (size_t i = 0; why->finding && i < why->rec->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->rec->store, i);
 		size_t at = 0;
 
 		while (track && at < track->nr && !is_found(why, track, &track->pieces[at]))
@@ -135,12 +154,15 @@ static void add_found(struct sched_why *why, const struct sched_subject *window)
 		if (track && at < track->nr)
 			add_subject(why, track, sched_track__start(track), window);
 	}
+	if (!why->nr_subjects)
+		why->end = window->end;
+	return 0;
 }
 
 static bool has_command(const struct sched_why *why)
 {
-	for (size_t i = 0; i < why->store.nr_threads; i++) {
-		const struct sched_track *track = sched_store__track(&why->store, i);
+	for (size_t i = 0; i < why->rec->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->rec->store, i);
 
 		if (track && (why->critical ? track->thread->command :
 					      sched_thread__is_subject(track->thread)))
@@ -152,9 +174,9 @@ static bool has_command(const struct sched_why *why)
 static u64 time_of_exec(const struct sched_store *store, const struct sched_track *track)
 {
 	for (size_t i = 0; i < track->nr; i++) {
-		const struct sched_traits *traits = sched_store__traits(store, &track->pieces[i]);
+		const struct sched_facts *facts = sched_store__facts(store, &track->pieces[i]);
 
-		if (traits->state != SCHED_UNKNOWN && strcmp(traits->comm, COMMAND_TO_BE))
+		if (facts->state != SCHED_UNKNOWN && strcmp(facts->comm, COMMAND_TO_BE))
 			return track->pieces[i].start;
 	}
 	return sched_track__start(track);
@@ -170,15 +192,15 @@ static void add_command(struct sched_why *why, const struct sched_subject *windo
 	const struct sched_track *first = NULL, *last = NULL;
 	u64 start = 0;
 
-	for (size_t i = 0; i < why->store.nr_threads; i++) {
-		const struct sched_track *track = sched_store__track(&why->store, i);
+	for (size_t i = 0; i < why->rec->store.nr_threads; i++) {
+		const struct sched_track *track = sched_store__track(&why->rec->store, i);
 
 		if (!track || !track->thread->command)
 			continue;
 		if (!first) {
 			first = track;
 			last = track;
-			start = time_of_exec(&why->store, track);
+			start = time_of_exec(&why->rec->store, track);
 		} else if (track->thread->pid == first->thread->pid &&
 			   track->end > last->end +
 					(last == first ? (last->end - start) / 10 : 0)) {
@@ -204,9 +226,9 @@ static int check_scope(const struct sched_scope *scope, const struct sched_selec
 	return 0;
 }
 
-int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
-		   const struct sched_selection *sel)
+int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 {
+	const struct sched_recording *rec = why->rec;
 	struct sched_subject window = {};
 	int err;
 
@@ -215,31 +237,29 @@ int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
 	if (err)
 		return err;
 
-	why->rec = rec;
-	why->subjects = calloc(why->store.nr_threads + 1, sizeof(*why->subjects));
+	why->subjects = calloc(why->rec->store.nr_threads + 1, sizeof(*why->subjects));
 	if (!why->subjects) {
 		pr_err("Not enough memory for the threads.\n");
 		return -ENOMEM;
 	}
 
 	if (sched_selection__by_thread(sel)) {
-		why->finding = NULL;
 		if (!add_selected(why, sel, &window)) {
 			sched_selection__explain_none(sel, rec);
 			return -ENODATA;
 		}
 		sched_selection__hint_ids(sel, rec);
 	} else if (has_command(why)) {
-		why->finding = NULL;
+		err = why->wants_findings && !why->critical ? find(why, sel) : 0;
+		if (err)
+			return err;
 		why->critical |= !why->longest;
 		add_command(why, &window);
 	} else if (why->critical) {
 		pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
 		return -ENODATA;
 	} else {
-		if (why->finding)
-			add_found(why, &window);
-		return why->nr_subjects ? 0 : -ESRCH;
+		return add_found(why, sel, &window);
 	}
 
 	if (!why->nr_subjects) {
@@ -256,13 +276,13 @@ int sched_why__walk(const struct sched_why *why, const struct sched_subject *sub
 {
 	int err;
 
-	if (walk->steps > MAX_STEPS(why->store.nr_pieces)) {
+	if (walk->steps > MAX_STEPS(why->rec->store.nr_pieces)) {
 		pr_err("The paths of %zu threads are too long together. Select fewer, or narrow them with --time.\n",
 		       why->nr_subjects);
 		return -E2BIG;
 	}
 
-	walk->store = &why->store;
+	walk->store = &why->rec->store;
 	if (why->critical)
 		err = sched_walk__critical(walk, subject->track, subject->start, subject->end,
 					   chain);
@@ -298,6 +318,6 @@ int sched_why__walk_waits(const struct sched_why *why, const struct sched_subjec
 
 void sched_why__exit(struct sched_why *why)
 {
-	sched_store__exit(&why->store);
+	sched_summary__exit(&why->summary);
 	free(why->subjects);
 }

@@ -6,12 +6,8 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
+#include "findings.h"
 #include "path.h"
-
-struct sched_finding;
-struct sched_lock_use;
-struct sched_recording;
-struct sched_selection;
 
 /* One thread, over a span that is not empty. */
 struct sched_subject {
@@ -25,11 +21,12 @@ struct sched_subject {
  * @critical: ask what set the finishing time. Also set by sched_why__ask(), if
  *	neither a thread nor @longest was asked for.
  * @longest: narrow each subject to its longest wait
- * @finding: if set, and there is nobody else to ask about, the question is about this.
- *	Otherwise sched_why__ask() clears it.
- * @store: the caller fills it while the recording is read
- * @rec: that recording; this and all below is set by sched_why__ask()
- * @subjects: at least one, in order of appearance
+ * @wants_findings: of a recorded command too
+ * @rec: the recording, which has been read and kept
+ * @summary: made only for the findings; this and all below is set by sched_why__ask()
+ * @findings: its findings
+ * @finding: the first of those, if the question is about that
+ * @subjects: in order of appearance; none if nothing stands out
  * @nr_subjects: their number
  * @start: the earliest start of any
  * @end: the latest end
@@ -37,10 +34,12 @@ struct sched_subject {
 struct sched_why {
 	bool critical;
 	bool longest;
-	const struct sched_finding *finding;
-	struct sched_store store;
+	bool wants_findings;
+	struct sched_recording *rec;
 
-	const struct sched_recording *rec;
+	struct sched_summary summary;
+	struct sched_findings findings;
+	const struct sched_finding *finding;
 	struct sched_subject *subjects;
 	size_t nr_subjects;
 	u64 start;
@@ -48,12 +47,10 @@ struct sched_why {
 };
 
 /*
- * Find the subjects, once the recording has been read: the selected threads, or
- * else the recorded command, or else those of the finding. Explains any failure
- * itself, but for -ESRCH: there is none of these.
+ * Find the subjects: the selected threads, or else the recorded command, or else
+ * those of the first finding. Explains any failure itself.
  */
-int sched_why__ask(struct sched_why *why, const struct sched_recording *rec,
-		   const struct sched_selection *sel);
+int sched_why__ask(struct sched_why *why, const struct sched_selection *sel);
 
 /*
  * Walk a subject's path; this sets &sched_walk.store. Many subjects that wait for
@@ -69,7 +66,7 @@ int sched_why__walk_waits(const struct sched_why *why, const struct sched_subjec
 
 /* The lock that @wait was for, if it is one. */
 const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
-					     const struct sched_traits *wait);
+					     const struct sched_facts *wait);
 
 void sched_why__exit(struct sched_why *why);
 

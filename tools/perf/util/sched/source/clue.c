@@ -253,6 +253,10 @@ struct sched_clue sched_clue__of_sleep(const char *const *funcs, size_t nr)
 		if (sleeper)
 			clue.func = funcs[i];
 		weigh(&clue, funcs[i], sleeper ? SLEEP | SLEEPER : SLEEP);
+
+		/* The outermost, like __x64_sys_fsync or __do_sys_wait4 */
+		if (funcs[i] && strstarts(funcs[i], "__") && strstr(funcs[i], "_sys_"))
+			clue.syscall = plain_name(funcs[i]);
 	}
 	return clue;
 }

@@ -49,6 +49,7 @@ enum sched_waker_kind {
  * struct sched_clue - what a kernel call chain says about one end of a wait
  * @func: the function that gave the cause away, else the first one outside
  *	the scheduler, else NULL
+ * @syscall: of a sleep, the system call that it is in, such as "fsync", or NULL
  * @cause: the cause that the chain points to
  * @waker: of a wakeup, the interrupt that the chain shows, if any
  * @sure: a rule gave @cause, be it SCHED_CAUSE_OTHER
@@ -59,8 +60,9 @@ enum sched_waker_kind {
  */
 struct sched_clue {
 	const char *func;
-	enum sched_cause cause;
-	enum sched_waker_kind waker;
+	const char *syscall;
+	enum sched_cause cause:8;
+	enum sched_waker_kind waker:8;
 	bool sure;
 	bool own_softirq;
 };

@@ -58,6 +58,8 @@ enum sched_event_kind {
 	/* These have no @ctx.time, and come as early as they can. */
 	SCHED_EV_CGROUP,	/* @cgroup is called @path */
 	SCHED_EV_HOLE,		/* events of @ctx.cpu are missing, as in @hole */
+
+	SCHED_NR_EVENT_KINDS
 };
 
 /* A thread's name. One that does not fit @text, NUL or not, is in @longer. */

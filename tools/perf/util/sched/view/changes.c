@@ -15,8 +15,6 @@
 #define MAX_CHANGES	20
 #define MIN_PART	100
 
-static const char * const sides[] = { "before", "after" };
-
 static const char *name_of(const struct sched_group *group)
 {
 	return group->key.name ? sched_group__name(group) : "[unknown]";
@@ -98,7 +96,7 @@ static void put_heading(FILE *out, const struct sched_diff *diff)
 		fprintf(out, "%-7s %zu thread%s for %s, in ", side ? "After:" : "Before:",
 			sum->nr_selected, sched_plural(sum->nr_selected),
 			sched_duration(span, sum->end - sum->start));
-		sched_fputs(out, sum->rec.src.path, SCHED_TEXT, -1);
+		sched_fputs(out, sum->rec->src.path, SCHED_TEXT, -1);
 		fputc('\n', out);
 	}
 	fprintf(out, "Times are in ms, added up over threads%s.\n",
@@ -140,52 +138,55 @@ void sched_diff__table(const struct sched_diff *diff, FILE *out)
 		      out);
 }
 
-static void put_json_changes(FILE *out, const char *key, const struct sched_change *changes,
-			     size_t nr)
+static void put_json_changes(struct sched_json *json, const char *key,
+			     const struct sched_change *changes, size_t nr)
 {
-	fprintf(out, ",\n \"%s\": [", key);
-	for (size_t i = 0; i < nr; i++) {
-		const struct sched_change *c = &changes[i];
-
-		fprintf(out, "%s\n  {\"cause\": \"%s\"", i ? "," : "", sched_use__name(c->use));
-		if (c->group)
-			sched_json__string(out, "name", name_of(c->group));
-		if (c->group && c->group->key.process)
-			sched_json__string(out, "process", c->group->key.process);
-
-		for (int side = 0; side < 2; side++) {
-			fprintf(out, ", \"%s_ns\": %" PRIu64 ", \"%s_count\": %" PRIu64,
-				sides[side], c->ns[side], sides[side], c->count[side]);
-			if (c->group)
-				fprintf(out, ", \"%s_threads\": %zu", sides[side],
-					c->nr_threads[side]);
+	sched_json__open_rows(json, key);
+	for (const struct sched_change *c = changes; c < changes + nr; c++) {
+		sched_json__open_row(json);
+		sched_json__string(json, "cause", sched_use__name(c->use));
+		if (c->group) {
+			sched_json__string(json, "name", name_of(c->group));
+			sched_json__optional(json, "process", c->group->key.process);
 		}
-		fprintf(out, ", \"change_ns\": %s%" PRIu64, c->ns[1] < c->ns[0] ? "-" : "",
-			sched_change__size(c));
-		sched_json__bool(out, "follows_length", c->follows_length);
-		fputc('}', out);
+
+		for (int after = 0; after < 2; after++) {
+			sched_json__number(json, after ? "after_ns" : "before_ns", c->ns[after]);
+			sched_json__number(json, after ? "after_count" : "before_count",
+					   c->count[after]);
+			if (c->group)
+				sched_json__number(json, after ? "after_threads" : "before_threads",
+						   c->nr_threads[after]);
+		}
+		sched_json__int(json, "change_ns", c->ns[1] - c->ns[0]);
+		sched_json__bool(json, "follows_length", c->follows_length);
+		sched_json__close(json, '}');
 	}
-	fputs("\n ]", out);
+	sched_json__close_rows(json);
 }
 
 void sched_diff__json(const struct sched_diff *diff, FILE *out)
 {
-	fputs("{\"version\": 1", out);
-	sched_json__bool(out, "scaled", diff->scale);
-	sched_json__number(out, "set_aside", diff->nr_aside);
+	struct sched_json json = { .out = out };
 
-	for (int side = 0; side < 2; side++) {
-		const struct sched_summary *sum = diff->sums[side];
+	sched_json__begin(&json, 1);
+	sched_json__bool(&json, "scaled", diff->scale);
+	sched_json__number(&json, "set_aside", diff->nr_aside);
 
-		fprintf(out, ",\n \"%s\": {\"start_ns\": %" PRIu64, sides[side], sum->start);
-		sched_json__number(out, "end_ns", sum->end);
-		sched_json__number(out, "threads", sum->nr_selected);
-		sched_json__number(out, "lost_events", sum->rec.src.lost);
-		sched_json__string(out, "file", sum->rec.src.path);
-		fputc('}', out);
+	for (int after = 0; after < 2; after++) {
+		const struct sched_summary *sum = diff->sums[after];
+
+		sched_json__break(&json, "\n ");
+		sched_json__open(&json, after ? "after" : "before", '{');
+		sched_json__number(&json, "start_ns", sum->start);
+		sched_json__number(&json, "end_ns", sum->end);
+		sched_json__number(&json, "threads", sum->nr_selected);
+		sched_json__number(&json, "lost_events", sum->rec->src.lost);
+		sched_json__string(&json, "file", sum->rec->src.path);
+		sched_json__close(&json, '}');
 	}
 
-	put_json_changes(out, "causes", diff->totals, diff->nr_totals);
-	put_json_changes(out, "changes", diff->changes, diff->nr_changes);
-	fputs("}\n", out);
+	put_json_changes(&json, "causes", diff->totals, diff->nr_totals);
+	put_json_changes(&json, "changes", diff->changes, diff->nr_changes);
+	sched_json__end(&json);
 }

@@ -83,23 +83,46 @@ void sched_lock_use__print(FILE *out, const struct sched_lock_use *use)
 	fputs(function ? "()" : "", out);
 }
 
-void sched_json__cgroup(FILE *out, const char *key, const struct sched_cgroup *cgroup)
+void sched_json__thread(struct sched_json *json, const struct sched_thread *t, const char *comm)
 {
-	if (cgroup && cgroup->path)
-		sched_json__string(out, key, cgroup->path);
-	if (cgroup && cgroup->id && !cgroup->limit)
-		fprintf(out, ", \"%s_id\": %" PRIu64, key, cgroup->id);
+	sched_json__int(json, "pid", t->pid);
+	sched_json__int(json, "tid", t->tid);
+	sched_json__string(json, "comm", comm);
 }
 
-void sched_json__culprit(FILE *out, const struct sched_culprit *who, u32 nr_threads, bool waker)
+void sched_json__cgroup(struct sched_json *json, const char *key, const struct sched_cgroup *cgroup)
 {
-	fprintf(out, "{\"tid\": %d", who->tid);
-	sched_json__string(out, "comm", who->comm ?: "[several]");
-	sched_json__number(out, "ns", who->ns);
+	char id_key[SCHED_LABEL_LEN];
+
+	if (!cgroup)
+		return;
+	sched_json__optional(json, key, cgroup->path);
+	snprintf(id_key, sizeof(id_key), "%s_id", key);
+	if (cgroup->id && !cgroup->limit)
+		sched_json__number(json, id_key, cgroup->id);
+}
+
+void sched_json__delays(struct sched_json *json, const u64 ns[SCHED_NR_DELAYS],
+			const struct sched_cgroup *quota)
+{
+	sched_json__open(json, "runnable_why_ns", '{');
+	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+		sched_json__number(json, sched_delay__name(i), ns[i]);
+	sched_json__close(json, '}');
+	sched_json__cgroup(json, "throttled_by", quota);
+}
+
+void sched_json__culprit(struct sched_json *json, const char *key, const struct sched_culprit *who,
+			 u32 nr_threads, bool waker)
+{
+	sched_json__open(json, key, '{');
+	sched_json__int(json, "tid", who->tid);
+	sched_json__string(json, "comm", who->comm ?: "[several]");
+	sched_json__number(json, "ns", who->ns);
 	if (waker)
-		sched_json__string(out, "kind", sched_waker_kind__name(who->kind));
+		sched_json__string(json, "kind", sched_waker_kind__name(who->kind));
 	if (who->tid == SCHED_CROWD && nr_threads)
-		sched_json__number(out, "threads", nr_threads);
-	sched_json__cgroup(out, "cgroup", who->cgroup);
-	fputc('}', out);
+		sched_json__number(json, "threads", nr_threads);
+	sched_json__cgroup(json, "cgroup", who->cgroup);
+	sched_json__close(json, '}');
 }

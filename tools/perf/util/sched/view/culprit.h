@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include "util/sched/model/locks.h"
 #include "util/sched/query/groups.h"
-#include "output.h"
+#include "json.h"
+#include "text.h"
 
 #define SCHED_LABEL_LEN 32
 
@@ -26,10 +27,18 @@ void sched_lock_use__print(FILE *out, const struct sched_lock_use *use);
 
 #define SCHED_UNDECIDED_HELP "for HotSpot and PostgreSQL, --call-graph dwarf would tell."
 
-/* Prints the members @key and "@key_id", as far as they are known. */
-void sched_json__cgroup(FILE *out, const char *key, const struct sched_cgroup *cgroup);
+/* The members "pid", "tid" and "comm". */
+void sched_json__thread(struct sched_json *json, const struct sched_thread *t, const char *comm);
 
-/* Prints an object. A crowd has the tid -1, and "[several]" if it has no one name. */
-void sched_json__culprit(FILE *out, const struct sched_culprit *who, u32 nr_threads, bool waker);
+/* The members @key and "@key_id", as far as they are known. */
+void sched_json__cgroup(struct sched_json *json, const char *key, const struct sched_cgroup *cgroup);
+
+/* The members "runnable_why_ns" and "throttled_by". */
+void sched_json__delays(struct sched_json *json, const u64 ns[SCHED_NR_DELAYS],
+			const struct sched_cgroup *quota);
+
+/* An object. A crowd has the tid -1, and "[several]" if it has no one name. */
+void sched_json__culprit(struct sched_json *json, const char *key, const struct sched_culprit *who,
+			 u32 nr_threads, bool waker);
 
 #endif /* __PERF_SCHED_CULPRIT_H */

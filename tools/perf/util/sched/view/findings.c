@@ -191,7 +191,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		break;
 	case SCHED_TROUBLE_UNNAMED:
 		put_time(out, f->ns);
-		fprintf(out, " of blocked time has no cause: %s", sum->rec.src.unnamed);
+		fprintf(out, " of blocked time has no cause: %s", sum->rec->src.unnamed);
 		break;
 	case SCHED_NR_TROUBLES:
 	default:
@@ -199,7 +199,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 	}
 	fputc('.', out);
 
-	if (f->trouble == SCHED_TROUBLE_CPU && !f->own && !sum->rec.coverage.scope.quotas)
+	if (f->trouble == SCHED_TROUBLE_CPU && !f->own && !sum->rec->coverage.scope.quotas)
 		fputs(" " SCHED_NO_QUOTAS, out);
 }
 
@@ -228,12 +228,12 @@ static void put_selector(FILE *out, const struct sched_group *group)
 
 static void put_command(FILE *out, const struct sched_finding *f, const struct sched_summary *sum)
 {
-	const struct sched_source *src = &sum->rec.src;
+	const struct sched_source *src = &sum->rec->src;
 	bool locks = f->stuck || f->trouble == SCHED_TROUBLE_KERNEL_LOCKS;
 
 	/* What came through a pipe cannot be read again. */
 	if ((!f->group && !f->stuck) || S_ISFIFO(src->file.st_mode) ||
-	    (!locks && !sum->rec.coverage.scope.wakers))
+	    (!locks && !sum->rec->coverage.scope.wakers))
 		return;
 
 	fputs(locks ? "perf sched waits --locks" : "perf sched why", out);
@@ -288,7 +288,7 @@ void sched_finding__text(const struct sched_finding *f, const struct sched_summa
 static void put_nothing(FILE *out, const struct sched_finding *f, const struct sched_summary *sum)
 {
 	fputs(f->group ? "Nothing stands out for certain" : "Nothing stands out", out);
-	if (sum->rec.coverage.scope.switches_only)
+	if (sum->rec->coverage.scope.switches_only)
 		fputs(", but this recording shows no causes", out);
 	fputc('.', out);
 	if (!f->group)
@@ -320,23 +320,26 @@ int sched_findings__text(const struct sched_findings *found, const struct sched_
 }
 
 void sched_findings__json(const struct sched_findings *found, const struct sched_summary *sum,
-			  FILE *out)
+			  struct sched_json *json)
 {
-	fputs(",\n \"findings\": [", out);
+	sched_json__open_rows(json, "findings");
 	for (const struct sched_finding *f = found->list; f < found->list + found->nr; f++) {
 		char *text = spell(put_sentence, f, sum), *command = spell(put_command, f, sum);
 
-		fprintf(out, "%s\n  {\"kind\": \"%s\"", f == found->list ? "" : ",",
-			sched_finding__kind(f));
-		sched_json__number(out, "ns", f->ns);
-		sched_json__string(out, "comm", f->group ? sched_group__name(f->group) :
-						f->stuck ? f->stuck->who.comm : "");
-		sched_json__string(out, "text", text ?: "");
+		sched_json__open_row(json);
+		sched_json__string(json, "kind", sched_finding__kind(f));
+		sched_json__number(json, "ns", f->ns);
+		sched_json__string(json, "comm", f->group ? sched_group__name(f->group) :
+						 f->stuck ? f->stuck->who.comm : "");
+		sched_json__string(json, "text", text ?: "");
 		if (command && *command)
-			sched_json__string(out, "command", command);
-		fputc('}', out);
+			sched_json__string(json, "command", command);
+		sched_json__close(json, '}');
 		free(command);
 		free(text);
 	}
-	fputs(found->nr ? "\n ]" : "]", out);
+	if (found->nr)
+		sched_json__close_rows(json);
+	else
+		sched_json__close(json, ']');
 }

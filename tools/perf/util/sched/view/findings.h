@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include "util/sched/query/findings.h"
+#include "json.h"
 
 /* As items of a list, or one that says that there are none. Returns the number of lines. */
 int sched_findings__text(const struct sched_findings *found, const struct sched_summary *sum,
@@ -14,8 +15,8 @@ int sched_findings__text(const struct sched_findings *found, const struct sched_
 /* One of those items, without the command that shows more. */
 void sched_finding__text(const struct sched_finding *f, const struct sched_summary *sum, FILE *out);
 
-/* Prints the member "findings", after a comma. */
+/* The member "findings". */
 void sched_findings__json(const struct sched_findings *found, const struct sched_summary *sum,
-			  FILE *out);
+			  struct sched_json *json);
 
 #endif /* __PERF_SCHED_VIEW_FINDINGS_H */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Write results: files that appear whole or not at all, and names as mere text. */
+/* Files of results, which appear whole or not at all, and never replace a recording. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "util/sudo.h"
 #include "output.h"
 
 /* A systrace page has its trace after some megabytes of viewer. */
@@ -58,13 +57,14 @@ static int make_unfinished(char *template)
 /* A file keeps its owner, and a new one is that of whoever ran sudo. */
 static int set_owner(int fd, const struct stat *old)
 {
-	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
+	uid_t uid;
+	gid_t gid;
 
 	if (old && old->st_uid != geteuid())
 		return fchown(fd, old->st_uid, old->st_gid);
 
 	/* Some file systems have no owners to set. */
-	if (!old && !geteuid() && uid && gid && fchown(fd, atol(uid), atol(gid)))
+	if (!old && sudo_user(&uid, &gid) && fchown(fd, uid, gid))
 		pr_debug("Cannot give the output to its user: %m\n");
 	return 0;
 }
@@ -198,124 +198,4 @@ int sched_output__close(struct sched_output *out, int err)
 	zfree(&out->temp);
 	zfree(&out->target);
 	return err;
-}
-
-/* Returns the length of the character at @s, or 0 if it is not valid UTF-8. */
-static int decode_utf8(const unsigned char *s, u32 *c)
-{
-	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	int len = *s < 0x80 ? 1 : *s < 0xc0 ? 0 : *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : 4;
-
-	if (!len || *s > 0xf4)
-		return 0;
-
-	*c = len == 1 ? *s : *s & (0x7f >> len);
-	for (int i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		*c = *c << 6 | (s[i] & 0x3f);
-	}
-	return *c < least[len] || *c > 0x10ffff || (*c >= 0xd800 && *c < 0xe000) ? 0 : len;
-}
-
-/* Controls, line separators, changes of direction, and what XML forbids. */
-static bool is_unprintable(u32 c)
-{
-	return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-	       (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
-}
-
-/* East Asian scripts and emoji. Unlike wcwidth(), this needs no locale. */
-static bool is_wide(u32 c)
-{
-	return (c >= 0x2e80 && c < 0xa4d0) || (c >= 0xac00 && c < 0xd7a4) ||
-	       (c >= 0xff01 && c < 0xff61) || (c >= 0x1f300 && c < 0x40000);
-}
-
-static const char *replacement(u32 c, enum sched_syntax syntax)
-{
-	if (syntax == SCHED_JSON)
-		return c == '"' ? "\\\"" : c == '\\' ? "\\\\" : NULL;
-	if (syntax == SCHED_XML)
-		return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
-	return NULL;
-}
-
-/**
- * sched_fputs - print a name from a recording as mere text
- * @file: where to
- * @name: any bytes
- * @syntax: what the name is going to be part of
- * @max_width: the columns to cut it to, or -1
- *
- * Bytes that are not UTF-8 are spelt \xNN. So are control characters, except
- * in JSON, which has its own way. Returns the width as displayed.
- */
-int sched_fputs(FILE *file, const char *name, enum sched_syntax syntax, int max_width)
-{
-	const unsigned char *s = (const unsigned char *)name;
-	int width = 0;
-
-	while (*s) {
-		u32 c = 0;
-		int len = decode_utf8(s, &c);
-		bool hex = !len || (is_unprintable(c) && syntax != SCHED_JSON);
-		int columns = hex ? 4 : 1 + is_wide(c);
-
-		if (max_width >= 0 && width + columns > max_width)
-			break;
-		width += columns;
-
-		if (hex) {
-			fprintf(file, "%s\\x%02x", syntax == SCHED_JSON ? "\\" : "", *s);
-			len = 1;
-		} else if (is_unprintable(c)) {
-			fprintf(file, "\\u%04x", c);
-		} else if (replacement(c, syntax)) {
-			fputs(replacement(c, syntax), file);
-		} else {
-			for (int i = 0; i < len; i++)
-				putc_unlocked(s[i], file);
-		}
-		s += len;
-	}
-	return width;
-}
-
-void sched_rule(FILE *file, int width)
-{
-	while (width--)
-		fputc('-', file);
-	fputc('\n', file);
-}
-
-void sched_json__string(FILE *file, const char *key, const char *value)
-{
-	fprintf(file, ", \"%s\": \"", key);
-	sched_fputs(file, value, SCHED_JSON, -1);
-	fputc('"', file);
-}
-
-void sched_json__number(FILE *file, const char *key, u64 value)
-{
-	fprintf(file, ", \"%s\": %" PRIu64, key, value);
-}
-
-void sched_json__bool(FILE *file, const char *key, bool value)
-{
-	fprintf(file, ", \"%s\": %s", key, value ? "true" : "false");
-}
-
-const char *sched_duration(char buf[16], u64 ns)
-{
-	if (ns < NSEC_PER_USEC)
-		snprintf(buf, 16, "%" PRIu64 " ns", ns);
-	else if (ns < NSEC_PER_MSEC)
-		snprintf(buf, 16, "%.1f us", (double)ns / NSEC_PER_USEC);
-	else if (ns < NSEC_PER_SEC)
-		snprintf(buf, 16, "%.2f ms", (double)ns / NSEC_PER_MSEC);
-	else
-		snprintf(buf, 16, "%.*f s", ns < 1000 * NSEC_PER_SEC ? 3 : 0,
-			 (double)ns / NSEC_PER_SEC);
-	return buf;
 }

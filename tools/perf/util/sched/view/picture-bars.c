@@ -26,7 +26,8 @@ static enum paint paint_of_name(const struct picture *pic, const char *comm)
 	return PAINT_OTHERS;
 }
 
-static enum paint paint_of(const struct picture *pic, const struct sched_bar *bar)
+static enum paint paint_of(const struct picture *pic, const struct sched_interval *bar,
+			   const struct sched_verdict *by)
 {
 	static const enum paint paints[SCHED_NR_STATES] = {
 		[SCHED_UNKNOWN]		= PAINT_UNKNOWN,
@@ -35,9 +36,9 @@ static enum paint paint_of(const struct picture *pic, const struct sched_bar *ba
 		[SCHED_BLOCKED]		= PAINT_BLOCKED,
 	};
 
-	if (bar->of_cpu)
+	if (!by)
 		return bar->thread ? paint_of_name(pic, bar->comm) : PAINT_IDLE;
-	return sched_bar__is_throttled(bar) ? PAINT_THROTTLED : paints[bar->state];
+	return by->delay == SCHED_DELAY_THROTTLED ? PAINT_THROTTLED : paints[bar->state];
 }
 
 static void begin_rect(const struct picture *pic, enum paint paint, double left, double right,
@@ -56,45 +57,48 @@ static void put_span(FILE *out, u64 start, u64 end)
 }
 
 /* A thin row has no label of its own, and a thread may have had another name. */
-static void put_owner(FILE *out, const struct row *row, const struct sched_bar *bar)
+static void put_owner(FILE *out, const struct row *row, const struct sched_interval *bar)
 {
-	if (bar->of_cpu || row->height == THIN_HEIGHT || bar->comm != bar->thread->comm) {
+	if (!row->totals || row->height == THIN_HEIGHT || bar->comm != bar->thread->comm) {
 		sched_fputs(out, bar->comm, SCHED_XML, 24);
-		fprintf(out, ":%d%s", bar->thread->tid, bar->of_cpu ? "" : " ");
+		fprintf(out, ":%d%s", bar->thread->tid, row->totals ? " " : "");
 	}
 }
 
-static void put_details(FILE *out, const struct sched_bar *bar)
+static void put_details(FILE *out, const struct sched_interval *bar, const struct sched_verdict *by)
 {
 	char buf[SCHED_LABEL_LEN];
 
 	if (bar->state == SCHED_RUNNING || bar->state == SCHED_RUNNABLE)
 		fprintf(out, "\non CPU %d", bar->cpu);
-	if (bar->state == SCHED_RUNNABLE && bar->delay == SCHED_DELAY_IDLE_CPU)
+	if (bar->state == SCHED_RUNNABLE && by->delay == SCHED_DELAY_IDLE_CPU)
 		fputs(", which was idle", out);
-	if (sched_bar__is_throttled(bar) && bar->quota) {
-		fputs(bar->quota->limit ? "\nby " : "\nby the quota of ", out);
-		sched_fputs(out, sched_path__tail(sched_cgroup__label(bar->quota, buf), 48),
+	if (by->quota) {
+		fputs(by->quota->limit ? "\nby " : "\nby the quota of ", out);
+		sched_fputs(out, sched_path__tail(sched_cgroup__label(by->quota, buf), 48),
 			    SCHED_XML, 48);
 	}
 	if (bar->state == SCHED_BLOCKED && bar->func) {
 		fputs("\nin ", out);
 		sched_fputs(out, bar->func, SCHED_XML, 48);
 	}
-	if (!bar->by.who.ns)
+	if (!by->who.ns)
 		return;
 
 	if (bar->state == SCHED_RUNNABLE)
-		fprintf(out, "\n%.0f%% behind ", bar->by.who.ns * 100.0 / (bar->end - bar->start));
+		fprintf(out, "\n%.0f%% behind ", by->who.ns * 100.0 / (bar->end - bar->start));
 	else
 		fputs("\nwoken by ", out);
-	sched_verdict__print(out, &bar->by, SCHED_XML, 32);
+	sched_verdict__print(out, by, SCHED_XML, 32);
 }
 
-static void put_bar(const struct picture *pic, const struct row *row, const struct sched_bar *bar)
+/* The only bar of a row's cell. */
+static void put_bar(const struct picture *pic, const struct row *row)
 {
+	const struct sched_verdict *by = row->totals ? &row->cell.by : NULL;
+	const struct sched_interval *bar = &row->cell.first;
 	double left = picture__x(pic, bar->start), right = picture__x(pic, bar->end);
-	enum paint paint = paint_of(pic, bar);
+	enum paint paint = paint_of(pic, bar, by);
 	const char *label = NULL;
 	FILE *out = pic->out;
 
@@ -115,14 +119,14 @@ static void put_bar(const struct picture *pic, const struct row *row, const stru
 		fprintf(out, ": %s", label ?: sched_doubt__name(bar->doubt));
 
 	put_span(out, bar->start, bar->end);
-	if (!bar->of_cpu)
-		put_details(out, bar);
+	if (by)
+		put_details(out, bar, by);
 	fputs("</title></rect>\n", out);
 
 	if (label && row->height == BAR_HEIGHT &&
 	    right - left >= (strlen(label) + 1) * LETTER_WIDTH) {
 		fprintf(out, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">",
-			bar->of_cpu ? "holder" : "cause", (left + right) / 2,
+			by ? "cause" : "holder", (left + right) / 2,
 			row->y + BASELINE - 1);
 		sched_fputs(out, label, SCHED_XML, strlen(label));
 		fputs("</text>\n", out);
@@ -186,15 +190,17 @@ static void flush_cell(const struct picture *pic, struct row *row)
 		return;
 
 	if (row->cell.count == 1)
-		put_bar(pic, row, &row->cell.first);
+		put_bar(pic, row);
 	else
 		put_cell(pic, row);
 	memset(&row->cell, 0, sizeof(row->cell));
 }
 
-static void add_arrow(struct picture *pic, const struct sched_bar *bar)
+static void add_arrow(struct picture *pic, const struct sched_interval *bar)
 {
-	const struct row *from = picture__row_of(bar->waker), *to = picture__row_of(bar->thread);
+	const struct sched_thread *waker = sched_timeline__arrow(pic->tl, bar);
+	const struct row *from = waker ? picture__row_of(waker) : NULL;
+	const struct row *to = picture__row_of(bar->thread);
 
 	if (!from)
 		return;
@@ -217,16 +223,16 @@ static struct row *row_of_cpu(struct picture *pic, int cpu)
 	return NULL;
 }
 
-static void add_bar(const struct sched_bar *bar, void *arg)
+static void add_bar(const struct sched_interval *bar, const struct sched_verdict *by, void *arg)
 {
 	struct picture *pic = arg;
-	struct row *row = bar->of_cpu ? row_of_cpu(pic, bar->cpu) : picture__row_of(bar->thread);
+	struct row *row = by ? picture__row_of(bar->thread) : row_of_cpu(pic, bar->cpu);
 	u64 ns = bar->end - bar->start;
 	struct cell *cell;
 
 	if (!row)
 		return;
-	if (sched_timeline__has_arrow(pic->tl, bar))
+	if (by)
 		add_arrow(pic, bar);
 
 	/* --cpu and lost events leave gaps in a row, which only a short one may span. */
@@ -234,10 +240,12 @@ static void add_bar(const struct sched_bar *bar, void *arg)
 	if (ns >= pic->grain || bar->start - cell->end >= pic->grain)
 		flush_cell(pic, row);
 
-	if (!cell->count++)
+	if (!cell->count++) {
 		cell->first = *bar;
+		cell->by = by ? *by : (struct sched_verdict){};
+	}
 	cell->end = bar->end;
-	cell->ns[paint_of(pic, bar)] += ns;
+	cell->ns[paint_of(pic, bar, by)] += ns;
 	if (bar->state == SCHED_BLOCKED)
 		cell->cause_ns[bar->cause] += ns;
 
@@ -249,14 +257,14 @@ int picture__draw_bars(struct picture *pic)
 {
 	int err;
 
-	/* What no slice covers is unknown. */
+	/* What no turn covers is unknown. */
 	for (int i = 0; i < pic->nr_cpus; i++) {
 		begin_rect(pic, PAINT_UNKNOWN, PLOT_LEFT, PLOT_RIGHT, pic->cpus[i].y, BAR_HEIGHT);
 		fputs("/>\n", pic->out);
 	}
 
 	fputs("<g id=\"plot\">\n", pic->out);
-	err = sched_timeline__replay(pic->tl, pic->out, add_bar, pic);
+	err = sched_timeline__draw(pic->tl, pic->out, add_bar, pic);
 	for (int i = 0; i < pic->nr_cpus; i++)
 		flush_cell(pic, &pic->cpus[i]);
 	for (size_t i = 0; i < pic->nr_rows; i++)

@@ -141,10 +141,10 @@ static void place_cpus(struct picture *pic)
 {
 	const struct sched_cpu_use *use = pic->tl->cpus;
 
-	for (int cpu = 0; cpu < pic->tl->nr_cpus; cpu++) {
+	for (int cpu = 0; cpu < pic->sum->rec->store.nr_cpus; cpu++) {
 		int least = 0;
 
-		if (!use[cpu].nr_slices)
+		if (!use[cpu].nr_turns)
 			continue;
 
 		if (pic->nr_cpus == PIC_MAX_CPUS) {
@@ -186,7 +186,7 @@ static u64 count_shapes(const struct picture *pic, u64 grain)
 
 	/* A CPU's cells have twice the stripes. */
 	for (int i = 0; i < pic->nr_cpus; i++) {
-		u64 bars = pic->tl->cpus[pic->cpus[i].cpu].nr_slices;
+		u64 bars = pic->tl->cpus[pic->cpus[i].cpu].nr_turns;
 
 		shapes += grain && bars > span / grain * 2 ? span / grain * 4 : bars;
 	}

@@ -53,7 +53,8 @@ enum paint {
 
 /* Bars that are too short to draw one by one. */
 struct cell {
-	struct sched_bar first;
+	struct sched_interval first;
+	struct sched_verdict by;	/* of that */
 	u64 end;
 	u64 count;
 	u64 ns[NR_PAINTS];

@@ -19,7 +19,7 @@
 
 struct trace {
 	struct sched_timeline *tl;
-	FILE *out;
+	struct sched_json json;
 	u64 origin;
 	u64 nr_flows;
 };
@@ -55,76 +55,97 @@ static struct track track_of_cpu(int cpu)
 	return (struct track){ CPUS_ID, CPUS_ID + 1 + cpu };
 }
 
-static void begin_event(FILE *out, char phase, struct track track)
+static void begin_event(struct sched_json *json, const char *phase, struct track track)
 {
-	fprintf(out, ",\n{\"ph\":\"%c\",\"pid\":%zu,\"tid\":%zu", phase, track.pid, track.tid);
+	sched_json__break(json, "\n");
+	sched_json__open(json, NULL, '{');
+	sched_json__string(json, "ph", phase);
+	sched_json__number(json, "pid", track.pid);
+	if (track.tid)
+		sched_json__number(json, "tid", track.tid);
 }
 
-static void put_time(FILE *out, const char *key, u64 ns)
+static void end_args(struct sched_json *json)
 {
-	fprintf(out, ",\"%s\":%" PRIu64 ".%03u", key, (u64)(ns / NSEC_PER_USEC),
-		(unsigned int)(ns % NSEC_PER_USEC));
+	sched_json__close(json, '}');
+	sched_json__close(json, '}');
 }
 
-static void put_string(FILE *out, const char *key, const char *value)
+static void put_time(struct sched_json *json, const char *key, u64 ns)
 {
-	fprintf(out, ",\"%s\":\"", key);
-	sched_fputs(out, value, SCHED_JSON, -1);
-	fputc('"', out);
+	sched_json__printf(json, key, "%" PRIu64 ".%03u", (u64)(ns / NSEC_PER_USEC),
+			   (unsigned int)(ns % NSEC_PER_USEC));
 }
 
-static void begin_slice(const struct trace *trace, struct track track, u64 start, u64 end,
-			const char *category, const char *name)
+/* These two leave the event's arguments open. @color may be NULL. */
+static void begin_slice(struct trace *trace, struct track track, u64 start, u64 end,
+			const char *category, const char *name, const char *color)
 {
-	begin_event(trace->out, 'X', track);
-	put_time(trace->out, "ts", start - trace->origin);
-	put_time(trace->out, "dur", end - start);
-	put_string(trace->out, "cat", category);
-	put_string(trace->out, "name", name);
+	struct sched_json *json = &trace->json;
+
+	begin_event(json, "X", track);
+	put_time(json, "ts", start - trace->origin);
+	put_time(json, "dur", end - start);
+	sched_json__string(json, "cat", category);
+	sched_json__string(json, "name", name);
+	sched_json__optional(json, "cname", color);
+	sched_json__open(json, "args", '{');
+}
+
+static void begin_metadata(struct sched_json *json, struct track track, const char *name)
+{
+	begin_event(json, "M", track);
+	sched_json__string(json, "name", name);
+	sched_json__open(json, "args", '{');
 }
 
 /* @id goes after the name, unless it is -1. */
-static void put_name(FILE *out, const char *kind, struct track track, const char *name, int id,
-		     long index)
+static void put_name(struct sched_json *json, bool process, struct track track, const char *name,
+		     int id, long index)
 {
-	begin_event(out, 'M', track);
-	fprintf(out, ",\"name\":\"%s_name\",\"args\":{\"name\":\"", kind);
-	sched_fputs(out, name, SCHED_JSON, -1);
-	if (id >= 0)
-		fprintf(out, " (%d)", id);
-	fputs("\"}}", out);
+	char label[SCHED_COMM_LEN + 16];
 
-	begin_event(out, 'M', track);
-	fprintf(out, ",\"name\":\"%s_sort_index\",\"args\":{\"sort_index\":%ld}}", kind, index);
+	snprintf(label, sizeof(label), "%s (%d)", name, id);
+	begin_metadata(json, track, process ? "process_name" : "thread_name");
+	sched_json__string(json, "name", id < 0 ? name : label);
+	end_args(json);
+
+	begin_metadata(json, track, process ? "process_sort_index" : "thread_sort_index");
+	sched_json__int(json, "sort_index", index);
+	end_args(json);
 }
 
-static void put_flow(struct trace *trace, char phase, const struct sched_thread *t, u64 time)
+static void put_flow(struct trace *trace, bool start, const struct sched_thread *t, u64 time)
 {
-	begin_event(trace->out, phase, track_of(t));
-	put_time(trace->out, "ts", time - trace->origin);
-	fprintf(trace->out, ",\"cat\":\"wakeup\",\"name\":\"wakeup\",\"id\":%" PRIu64 "%s}",
-		trace->nr_flows, phase == 'f' ? ",\"bp\":\"e\"" : "");
+	struct sched_json *json = &trace->json;
+
+	begin_event(json, start ? "s" : "f", track_of(t));
+	put_time(json, "ts", time - trace->origin);
+	sched_json__string(json, "cat", "wakeup");
+	sched_json__string(json, "name", "wakeup");
+	sched_json__number(json, "id", trace->nr_flows);
+	sched_json__optional(json, "bp", start ? NULL : "e");
+	sched_json__close(json, '}');
 }
 
-static void put_culprit(FILE *out, const struct sched_bar *bar)
+static void put_culprit(struct sched_json *json, const struct sched_culprit *who, bool waker)
 {
-	const char *role = bar->state == SCHED_RUNNABLE ? "preemptor" : "waker";
-	const struct sched_culprit *who = &bar->by.who;
 	char buf[SCHED_LABEL_LEN];
 
-	fprintf(out, ",\"%s_tid\":%d", role, who->tid);
-	put_string(out, role, who->comm ?: "[several]");
+	sched_json__int(json, waker ? "waker_tid" : "preemptor_tid", who->tid);
+	sched_json__string(json, waker ? "waker" : "preemptor", who->comm ?: "[several]");
 	if (!who->tid)
-		put_string(out, "waker_kind", sched_waker_kind__name(who->kind));
-	if (bar->state != SCHED_RUNNABLE)
+		sched_json__string(json, "waker_kind", sched_waker_kind__name(who->kind));
+	if (waker)
 		return;
 
-	fprintf(out, ",\"preemptor_ns\":%" PRIu64, who->ns);
+	sched_json__number(json, "preemptor_ns", who->ns);
 	if (sched_cgroup__is_telling(who->cgroup))
-		put_string(out, "preemptor_cgroup", sched_cgroup__label(who->cgroup, buf));
+		sched_json__string(json, "preemptor_cgroup", sched_cgroup__label(who->cgroup, buf));
 }
 
-static void put_interval(struct trace *trace, const struct sched_bar *bar)
+static void put_interval(struct trace *trace, const struct sched_interval *bar,
+			 const struct sched_verdict *by)
 {
 	/* The names that chrome://tracing has for green, yellow, dark red and grey. */
 	static const char * const colors[SCHED_NR_STATES] = {
@@ -133,105 +154,110 @@ static void put_interval(struct trace *trace, const struct sched_bar *bar)
 		[SCHED_BLOCKED]		= "terrible",
 		[SCHED_UNKNOWN]		= "grey",
 	};
+	const struct sched_thread *waker = sched_timeline__arrow(trace->tl, bar);
 	const char *state = sched_state__name(bar->state), *name = state;
-	bool throttled = sched_bar__is_throttled(bar);
+	bool throttled = by->delay == SCHED_DELAY_THROTTLED;
+	struct sched_json *json = &trace->json;
 	char buf[SCHED_LABEL_LEN];
-	FILE *out = trace->out;
 
 	if (bar->state == SCHED_BLOCKED)
 		name = sched_cause__name(bar->cause);
 	else if (throttled)
-		name = sched_delay__name(bar->delay);
+		name = sched_delay__name(by->delay);
 
-	begin_slice(trace, track_of(bar->thread), bar->start, bar->end, state, name);
-	fprintf(out, ",\"cname\":\"%s\",\"args\":{\"cpu\":%d",
-		throttled ? "generic_work" : colors[bar->state], bar->cpu);
-
+	begin_slice(trace, track_of(bar->thread), bar->start, bar->end, state, name,
+		    throttled ? "generic_work" : colors[bar->state]);
+	sched_json__int(json, "cpu", bar->cpu);
 	if (bar->comm != bar->thread->comm)
-		put_string(out, "comm", bar->comm);
+		sched_json__string(json, "comm", bar->comm);
 	if (bar->state == SCHED_UNKNOWN)
-		put_string(out, "why", sched_doubt__name(bar->doubt));
+		sched_json__string(json, "why", sched_doubt__name(bar->doubt));
 	if (bar->state == SCHED_RUNNABLE)
-		put_string(out, "why", sched_delay__name(bar->delay));
-	if (bar->state == SCHED_BLOCKED && bar->func)
-		put_string(out, "function", bar->func);
-	if (throttled && bar->quota)
-		put_string(out, "throttled_by", sched_cgroup__label(bar->quota, buf));
-	if (bar->by.who.ns)
-		put_culprit(out, bar);
-	fputs("}}", out);
+		sched_json__string(json, "why", sched_delay__name(by->delay));
+	sched_json__optional(json, "function", bar->func);
+	if (by->quota)
+		sched_json__string(json, "throttled_by", sched_cgroup__label(by->quota, buf));
+	if (by->who.ns)
+		put_culprit(json, &by->who, bar->state != SCHED_RUNNABLE);
+	end_args(json);
 
-	if (sched_timeline__has_arrow(trace->tl, bar)) {
+	if (waker) {
 		trace->nr_flows++;
-		put_flow(trace, 's', bar->waker, bar->woken);
-		put_flow(trace, 'f', bar->thread, bar->start);
+		put_flow(trace, /*start=*/true, waker, bar->woken);
+		put_flow(trace, /*start=*/false, bar->thread, bar->start);
 	}
 }
 
-static void put_bar(const struct sched_bar *bar, void *arg)
+static void put_bar(const struct sched_interval *bar, const struct sched_verdict *by, void *arg)
 {
 	struct trace *trace = arg;
 
-	if (!bar->of_cpu) {
-		put_interval(trace, bar);
+	if (by) {
+		put_interval(trace, bar, by);
 	} else if (bar->thread) {
-		begin_slice(trace, track_of_cpu(bar->cpu), bar->start, bar->end, "cpu", bar->comm);
-		fprintf(trace->out, ",\"args\":{\"tid\":%d}}", bar->thread->tid);
+		begin_slice(trace, track_of_cpu(bar->cpu), bar->start, bar->end, "cpu", bar->comm,
+			    NULL);
+		sched_json__int(&trace->json, "tid", bar->thread->tid);
+		end_args(&trace->json);
 	}
 }
 
-static void put_cpu_names(const struct sched_timeline *tl, FILE *out)
+static void put_cpu_names(const struct sched_timeline *tl, struct sched_json *json)
 {
 	char name[16];
 
-	put_name(out, "process", (struct track){ CPUS_ID, CPUS_ID }, "CPUs", -1, -1);
-	for (int cpu = 0; cpu < tl->nr_cpus; cpu++) {
+	put_name(json, /*process=*/true, (struct track){ CPUS_ID, CPUS_ID }, "CPUs", -1, -1);
+	for (int cpu = 0; cpu < tl->sum->rec->store.nr_cpus; cpu++) {
 		snprintf(name, sizeof(name), "CPU %d", cpu);
-		if (tl->cpus[cpu].nr_slices)
-			put_name(out, "thread", track_of_cpu(cpu), name, -1, cpu);
+		if (tl->cpus[cpu].nr_turns)
+			put_name(json, /*process=*/false, track_of_cpu(cpu), name, -1, cpu);
 	}
 }
 
-static void put_thread_names(const struct sched_summary *sum, FILE *out)
+static void put_thread_names(const struct sched_summary *sum, struct sched_json *json)
 {
 	for (size_t i = 0; i < sum->nr_processes; i++) {
 		const struct sched_process *p = &sum->processes[i];
 
-		put_name(out, "process", track_of(p->first), p->name,
+		put_name(json, /*process=*/true, track_of(p->first), p->name,
 			 track_pid(p) == (size_t)p->pid ? -1 : p->pid, i);
 		for (size_t j = 0; j < p->nr_threads; j++) {
 			const struct sched_thread *t = p->threads[j]->thread;
 
-			put_name(out, "thread", track_of(t), t->comm, t->recycled ? t->tid : -1, j);
+			put_name(json, /*process=*/false, track_of(t), t->comm,
+				 t->recycled ? t->tid : -1, j);
 		}
 	}
 }
 
 /* A path that begins before the last one ended gets another track. */
-static void put_paths(const struct trace *trace)
+static void put_paths(struct trace *trace)
 {
 	const struct sched_timeline *tl = trace->tl;
 	struct track track = { PATH_ID, PATH_ID };
+	struct sched_json *json = &trace->json;
 
 	if (tl->nr_steps)
-		put_name(trace->out, "process", track, "Why", -1, -2);
+		put_name(json, /*process=*/true, track, "Why", -1, -2);
 
 	for (size_t i = 0; i < tl->nr_steps; i++) {
 		const struct sched_step *step = &tl->steps[i];
 
 		if (!i || step->start < step[-1].end) {
 			track.tid++;
-			put_name(trace->out, "thread", track, "path", -1, track.tid - PATH_ID);
+			put_name(json, /*process=*/false, track, "path", -1, track.tid - PATH_ID);
 		}
-		begin_slice(trace, track, step->start, step->end, "path", step->thread->comm);
-		fprintf(trace->out, ",\"args\":{\"tid\":%d}}", step->thread->tid);
+		begin_slice(trace, track, step->start, step->end, "path", step->thread->comm, NULL);
+		sched_json__int(json, "tid", step->thread->tid);
+		end_args(json);
 	}
 }
 
 int sched_timeline__json(struct sched_timeline *tl, FILE *out)
 {
+	struct trace trace = { .tl = tl, .json = { .out = out, .tight = true } };
 	const struct sched_summary *sum = tl->sum;
-	struct trace trace = { .tl = tl, .out = out };
+	struct sched_json *json = &trace.json;
 	int err;
 
 	if (sum->end >= MAX_EXACT_NS) {
@@ -240,16 +266,22 @@ int sched_timeline__json(struct sched_timeline *tl, FILE *out)
 			(u64)(trace.origin / NSEC_PER_SEC));
 	}
 
-	/* Every event begins with a comma, so open with one that does not. */
-	fprintf(out, "{\"traceEvents\":[\n"
-		"{\"ph\":\"M\",\"pid\":%zu,\"name\":\"num_cpus\",\"args\":{\"number\":%d}}",
-		track_pid(&sum->processes[0]), sum->rec.src.nr_cpus);
+	sched_json__open(json, NULL, '{');
+	sched_json__open(json, "traceEvents", '[');
+	begin_metadata(json, (struct track){ track_pid(&sum->processes[0]), 0 }, "num_cpus");
+	sched_json__int(json, "number", sum->rec->src.nr_cpus);
+	end_args(json);
 
-	put_thread_names(sum, out);
-	put_cpu_names(tl, out);
+	put_thread_names(sum, json);
+	put_cpu_names(tl, json);
 	put_paths(&trace);
-	err = sched_timeline__replay(tl, out, put_bar, &trace);
-	fprintf(out, "\n],\"otherData\":{\"origin_s\":%" PRIu64 "}}\n",
-		(u64)(trace.origin / NSEC_PER_SEC));
+	err = sched_timeline__draw(tl, out, put_bar, &trace);
+
+	sched_json__break(json, "\n");
+	sched_json__close(json, ']');
+	sched_json__open(json, "otherData", '{');
+	sched_json__number(json, "origin_s", trace.origin / NSEC_PER_SEC);
+	sched_json__close(json, '}');
+	sched_json__end(json);
 	return err;
 }

@@ -7,7 +7,7 @@
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/time-utils.h"
-#include "output.h"
+#include "text.h"
 #include "picture.h"
 
 #define MAX_TICKS	12
@@ -338,8 +338,8 @@ static void put_head(const struct picture *pic)
 		PIC_WIDTH, height, PIC_WIDTH, height, style);
 	fprintf(pic->out,
 		"<text class=\"title\" x=\"%d\" y=\"23\">Where each thread's time went: %s on %d CPU%s</text>\n",
-		PIC_MARGIN, sched_duration(span, sum->end - sum->start), sum->rec.src.nr_cpus,
-		sched_plural(sum->rec.src.nr_cpus));
+		PIC_MARGIN, sched_duration(span, sum->end - sum->start), sum->rec->src.nr_cpus,
+		sched_plural(sum->rec->src.nr_cpus));
 	put_text(pic, "note end", PIC_WIDTH - PIC_MARGIN / 2, PLOT_TOP - 8 - BASELINE,
 		 "main wait", -1);
 }
@@ -365,8 +365,8 @@ static void put_notes(const struct picture *pic)
 		fprintf(out, "Idle threads left out (--all): %zu. ", pic->nr_quiet);
 	if (pic->nr_cut_cpus)
 		fprintf(out, "Less busy CPUs left out (--cpu): %d. ", pic->nr_cut_cpus);
-	if (pic->sum->rec.src.lost)
-		fprintf(out, "Events lost: %" PRIu64 ".", pic->sum->rec.src.lost);
+	if (pic->sum->rec->src.lost)
+		fprintf(out, "Events lost: %" PRIu64 ".", pic->sum->rec->src.lost);
 	fputs("</text>\n", out);
 }
 

@@ -1,219 +1,267 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keep a recording's intervals and slices in a temporary file until they can be drawn. */
+/* Turn the store into the bars of a timeline. See timeline.h. */
 #include <errno.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
+#include "util/util.h"
 #include "timeline.h"
 
-static int spool_failed(const struct sched_timeline *tl)
+/* The next bar of a thread's track or, without one, of a CPU. */
+struct cursor {
+	u64 end;
+	u64 order;
+	const struct sched_track *track;
+	int cpu;
+	size_t at;
+};
+
+static int no_memory(void)
 {
-	pr_err("Cannot use a temporary file in %s: %m. Set TMPDIR to another directory.\n",
-	       tl->dir);
-	return -EIO;
+	pr_err("Not enough memory for the timeline.\n");
+	return -ENOMEM;
 }
 
-static int spool(struct sched_timeline *tl, const struct sched_bar *bar)
+static int add_step(const struct sched_interval *iv, void *chain __maybe_unused, void *arg)
 {
-	return fwrite(bar, sizeof(*bar), 1, tl->spool) ? 0 : spool_failed(tl);
+	struct sched_timeline *tl = arg;
+	struct sched_step *last = tl->nr_steps ? &tl->steps[tl->nr_steps - 1] : NULL;
+
+	if (last && last->thread == iv->thread && last->end == iv->start) {
+		last->end = iv->end;
+		return 0;
+	}
+	if (realloc_array_as_needed(tl->steps, tl->max_steps, tl->nr_steps, NULL))
+		return -ENOMEM;
+	tl->steps[tl->nr_steps++] = (struct sched_step){ iv->thread, iv->start, iv->end };
+	__set_bit(iv->thread->serial, tl->on_path);
+	return 0;
 }
 
-static int spool_whole(struct sched_timeline *tl, const struct sched_interval *iv)
+int sched_timeline__add_paths(struct sched_timeline *tl, const struct sched_why *why)
 {
-	struct sched_long_wait wait;
-	struct sched_blame blame;
-	struct sched_bar bar = {
-		.thread	= iv->thread,
-		.start	= iv->start,
-		.end	= iv->end,
-		.comm	= iv->comm,
-		.cpu	= iv->cpu,
-		.state	= iv->state,
-		.cause	= iv->cause,
-		.doubt	= iv->doubt,
-	};
+	struct sched_walk walk = { .interval = add_step, .arg = tl };
+	int err = 0;
 
-	if (iv->state == SCHED_RUNNABLE) {
-		sched_recording__blame(&tl->sum->rec, iv, &blame);
-		if (sched_long_wait__describe(&wait, iv, &blame))
-			return -ENOMEM;
-		bar.by = wait.by;
-		bar.delay = wait.delay;
-		bar.quota = wait.quota;
-		tl->throttled |= sched_bar__is_throttled(&bar);
-	} else if (iv->state != SCHED_UNKNOWN && iv->waker.comm) {
-		bar.by.who = sched_culprit__of(&iv->waker, iv->waker_kind, iv->end - iv->start);
-	}
+	tl->on_path = bitmap_zalloc(why->rec->threads.nr);
+	if (!tl->on_path)
+		return no_memory();
+	tl->sum->chosen = tl->on_path;
 
-	if (iv->state == SCHED_BLOCKED) {
-		bar.func = iv->func;
-	} else if (iv->state == SCHED_RUNNING && iv->waker.comm && iv->waker.tid) {
-		bar.waker = iv->waker.thread;
-		bar.woken = iv->woken;
-		bar.woken_on = iv->woken_on;
-	}
-	return spool(tl, &bar);
+	for (size_t i = 0; !err && i < why->nr_subjects; i++)
+		err = sched_why__walk(why, &why->subjects[i], &walk, NULL);
+	sched_walk__exit(&walk);
+	return err;
 }
 
 /* A wait for a CPU is split wherever a throttle begins or ends. */
-static int spool_interval(const struct sched_interval *iv, void *arg)
+static bool splits_at(const struct sched_interval *iv, u32 i)
 {
-	struct sched_interval rest = *iv;
-	struct sched_timeline *tl = arg;
+	const struct sched_leg *leg = &iv->legs[i];
 
-	for (size_t i = 1; iv->state == SCHED_RUNNABLE && i < iv->nr_legs; i++) {
+	return i && leg->throttled != leg[-1].throttled && leg->start > iv->start &&
+	       leg->start < iv->end;
+}
+
+static int count_splits(struct sched_listener *listener, const struct sched_interval *iv)
+{
+	struct sched_timeline *tl = container_of(listener, struct sched_timeline, listener);
+
+	for (u32 i = 0; iv->state == SCHED_RUNNABLE && i < iv->nr_legs; i++) {
 		const struct sched_leg *leg = &iv->legs[i];
-		int err;
 
-		if (leg->throttled == leg[-1].throttled || leg->start <= rest.start ||
-		    leg->start >= iv->end)
-			continue;
-
-		rest.end = leg->start;
-		err = spool_whole(tl, &rest);
-		if (err)
-			return err;
-		rest.start = leg->start;
-		tl->nr_splits++;
-	}
-	rest.end = iv->end;
-	return spool_whole(tl, &rest);
-}
-
-static int spool_slice(int cpu, const struct sched_slice *slice, void *arg)
-{
-	struct sched_timeline *tl = arg;
-	struct sched_culprit name = { .comm = slice->who.comm, .tid = SCHED_CROWD };
-	struct sched_bar bar = {
-		.thread	= slice->who.tid ? slice->who.thread : NULL,
-		.start	= slice->start,
-		.end	= slice->end,
-		.comm	= slice->who.comm,
-		.cpu	= cpu,
-		.of_cpu	= true,
-	};
-
-	name.ns = bar.thread ? bar.end - bar.start : 0;
-	tl->cpus[cpu].nr_slices++;
-	tl->cpus[cpu].busy_ns += name.ns;
-	tl->nr_cpus = max(tl->nr_cpus, cpu + 1);
-	return sched_tally__add(&tl->names, &name) ?: spool(tl, &bar);
-}
-
-/* Have @sum pass its intervals and slices to @tl when it is read. */
-int sched_timeline__init(struct sched_timeline *tl, struct sched_summary *sum)
-{
-	char path[PATH_MAX];
-	int fd;
-
-	tl->sum = sum;
-	tl->dir = getenv("TMPDIR") ?: "/tmp";
-	sum->opts.by_birth = true;
-	sum->interval = spool_interval;
-	sum->slice = spool_slice;
-	sum->arg = tl;
-
-	tl->cpus = calloc(SCHED_MAX_CPUS, sizeof(*tl->cpus));
-	if (!tl->cpus) {
-		pr_err("Not enough memory for the CPUs.\n");
-		return -ENOMEM;
-	}
-
-	signal(SIGXFSZ, SIG_IGN);
-	snprintf(path, sizeof(path), "%s/perf-timeline-XXXXXX", tl->dir);
-	fd = mkstemp(path);
-	if (fd < 0)
-		return spool_failed(tl);
-	unlink(path);
-
-	tl->spool = fdopen(fd, "w+");
-	if (!tl->spool) {
-		close(fd);
-		return spool_failed(tl);
+		tl->nr_splits += splits_at(iv, i);
+		tl->throttled |= leg->throttled && leg->end > iv->start && leg->start < iv->end;
 	}
 	return 0;
 }
 
+static u64 end_of_turn(const struct sched_holders *h, size_t at)
+{
+	return at + 1 < h->nr ? sched_turn__start(&h->turns[at + 1]) : h->end;
+}
+
+/* Whether anything of a CPU's turn @at is known and selected, which is then in @bar. */
+static bool get_turn(const struct sched_timeline *tl, int cpu, size_t at, struct sched_interval *bar)
+{
+	const struct sched_summary *sum = tl->sum;
+	const struct sched_store *store = &sum->rec->store;
+	const struct sched_holders *h = &store->cpus[cpu].holders;
+	const struct sched_culprit *turn = &h->turns[at];
+
+	*bar = (struct sched_interval){
+		.thread	= turn->tid > 0 ? store->threads[turn->serial].thread : NULL,
+		.start	= max(sched_turn__start(turn), sum->start),
+		.end	= min(end_of_turn(h, at), sum->end),
+		.comm	= turn->comm,
+		.cpu	= cpu,
+	};
+	return turn->tid != SCHED_CROWD && bar->start < bar->end &&
+	       sched_selection__has_cpu(sum->sel, cpu);
+}
+
+static int add_up_cpus(struct sched_timeline *tl)
+{
+	const struct sched_store *store = &tl->sum->rec->store;
+	struct sched_interval bar;
+	int err = 0;
+
+	tl->cpus = calloc(store->nr_cpus + 1, sizeof(*tl->cpus));
+	for (int cpu = 0; tl->cpus && cpu < store->nr_cpus; cpu++) {
+		for (size_t at = 0; !err && at < store->cpus[cpu].holders.nr; at++) {
+			struct sched_culprit name = { .tid = SCHED_CROWD };
+
+			if (!get_turn(tl, cpu, at, &bar))
+				continue;
+			name.comm = bar.comm;
+			name.ns = bar.thread ? sched_interval__ns(&bar) : 0;
+			tl->cpus[cpu].nr_turns++;
+			tl->cpus[cpu].busy_ns += name.ns;
+			err = sched_tally__add(&tl->names, &name);
+		}
+	}
+	return tl->cpus && !err ? 0 : no_memory();
+}
+
+int sched_timeline__add_up(struct sched_timeline *tl)
+{
+	tl->listener.interval = count_splits;
+	tl->sum->opts.by_birth = true;
+	sched_listeners__add(&tl->sum->listeners, &tl->listener);
+	return sched_summary__read(tl->sum) ?: add_up_cpus(tl);
+}
+
 void sched_timeline__exit(struct sched_timeline *tl)
 {
-	if (tl->spool)
-		fclose(tl->spool);
 	sched_tally__exit(&tl->names);
 	bitmap_free(tl->on_path);
 	free(tl->steps);
 	free(tl->cpus);
 }
 
-static bool is_on_path(const struct sched_thread *t, void *arg)
-{
-	return test_bit(t->serial, ((struct sched_timeline *)arg)->on_path);
-}
-
-int sched_timeline__add_step(struct sched_timeline *tl, const struct sched_step *step)
-{
-	struct sched_step *last = tl->nr_steps ? &tl->steps[tl->nr_steps - 1] : NULL;
-
-	if (last && last->thread == step->thread && last->end == step->start) {
-		last->end = step->end;
-		return 0;
-	}
-
-	/* The array doubles whenever its length is a power of two. */
-	if (!(tl->nr_steps & (tl->nr_steps - 1))) {
-		void *steps = reallocarray(tl->steps, 2 * tl->nr_steps ?: 1, sizeof(*step));
-
-		if (!steps)
-			return -ENOMEM;
-		tl->steps = steps;
-	}
-	if (!tl->on_path)
-		tl->on_path = bitmap_zalloc(tl->sum->rec.threads.nr);
-	if (!tl->on_path)
-		return -ENOMEM;
-
-	tl->steps[tl->nr_steps++] = *step;
-	__set_bit(step->thread->serial, tl->on_path);
-	tl->sum->choose = is_on_path;
-	tl->sum->filtered = true;
-	return 0;
-}
-
 static bool is_selected(const struct sched_thread *t)
 {
-	const struct sched_totals *totals = t->priv;
+	const struct sched_totals *totals = t ? t->priv : NULL;
 
 	return totals && totals->process;
 }
 
-/* Call @draw for each bar of the CPUs and of the selected threads, until @out fails. */
-int sched_timeline__replay(struct sched_timeline *tl, FILE *out,
-			   void (*draw)(const struct sched_bar *bar, void *arg), void *arg)
+const struct sched_thread *sched_timeline__arrow(const struct sched_timeline *tl,
+						 const struct sched_interval *bar)
 {
-	struct sched_bar bar;
+	const struct sched_totals *totals;
+	const struct sched_thread *waker;
 
-	if (fseek(tl->spool, 0, SEEK_SET))
-		return spool_failed(tl);
+	if (bar->state != SCHED_RUNNING || !bar->waker.tid)
+		return NULL;
+	waker = tl->sum->rec->store.threads[bar->waker.serial].thread;
+	if (!is_selected(waker))
+		return NULL;
 
-	while (!ferror(out) && fread(&bar, sizeof(bar), 1, tl->spool)) {
-		if (bar.of_cpu || is_selected(bar.thread))
-			draw(&bar, arg);
-	}
-	return ferror(tl->spool) ? spool_failed(tl) : 0;
+	totals = waker->priv;
+	return bar->woken >= totals->start && bar->woken < totals->end &&
+	       sched_selection__has_cpu(tl->sum->sel, bar->woken_on) ? waker : NULL;
 }
 
-/* Whether @bar is a run that was set off by a thread in the picture. */
-bool sched_timeline__has_arrow(const struct sched_timeline *tl, const struct sched_bar *bar)
+static int draw_interval(const struct sched_store *store, const struct sched_interval *iv,
+			 sched_bar_fn draw, void *arg)
 {
-	const struct sched_totals *waker;
+	struct sched_interval bar = *iv;
+	struct sched_blame blame;
+	struct sched_verdict by;
 
-	if (!bar->waker || !is_selected(bar->waker))
+	for (u32 i = 0; i <= iv->nr_legs; i++) {
+		if (i < iv->nr_legs && !splits_at(iv, i))
+			continue;
+		bar.end = i < iv->nr_legs ? iv->legs[i].start : iv->end;
+		sched_store__blame(store, &bar, &blame, NULL, NULL);
+		if (sched_blame__verdict(&blame, sched_interval__ns(&bar), &by))
+			return no_memory();
+		draw(&bar, &by, arg);
+		bar.start = bar.end;
+	}
+	return 0;
+}
+
+/* Returns whether there is another bar. At a switch, a run ends first, and then the turn. */
+static bool look_ahead(const struct sched_store *store, struct cursor *c)
+{
+	const struct sched_holders *h = &store->cpus[c->cpu].holders;
+	const struct sched_piece *piece;
+
+	if (c->at == (c->track ? c->track->nr : h->nr))
 		return false;
+	if (!c->track) {
+		c->end = end_of_turn(h, c->at);
+		c->order = 1ULL << 32 | c->cpu;
+		return true;
+	}
 
-	waker = bar->waker->priv;
-	return bar->woken >= waker->start && bar->woken < waker->end &&
-	       sched_selection__has_cpu(tl->sum->sel, bar->woken_on);
+	piece = &c->track->pieces[c->at];
+	while (sched_store__stored(store, piece)->goes_on)
+		piece++;
+	c->end = sched_track__end_of(c->track, piece);
+	c->order = (sched_store__facts(store, piece)->state == SCHED_RUNNING ? 0 : 2ULL << 32) |
+		   c->track->thread->serial;
+	return true;
+}
+
+static int cmp_cursors(const void *pa, const void *pb)
+{
+	const struct cursor *a = pa, *b = pb;
+
+	return SCHED_CMP(a->end, b->end) ?: SCHED_CMP(a->order, b->order);
+}
+
+static void sift_down(struct cursor *heap, size_t nr)
+{
+	struct cursor top = heap[0];
+	size_t at = 0;
+
+	for (size_t child = 1; child < nr; at = child, child = 2 * at + 1) {
+		child += child + 1 < nr && cmp_cursors(&heap[child + 1], &heap[child]) < 0;
+		if (cmp_cursors(&top, &heap[child]) < 0)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = top;
+}
+
+int sched_timeline__draw(const struct sched_timeline *tl, FILE *out, sched_bar_fn draw, void *arg)
+{
+	const struct sched_store *store = &tl->sum->rec->store;
+	struct cursor *heap = calloc(store->nr_cpus + store->nr_threads + 1, sizeof(*heap));
+	struct sched_interval iv, copy;
+	size_t nr = 0;
+	int err = 0;
+
+	if (!heap)
+		return no_memory();
+	for (int cpu = 0; cpu < store->nr_cpus; cpu++) {
+		heap[nr] = (struct cursor){ .cpu = cpu };
+		nr += look_ahead(store, &heap[nr]);
+	}
+	for (size_t i = 0; i < store->nr_threads; i++) {
+		heap[nr] = (struct cursor){ .track = &store->threads[i] };
+		nr += is_selected(store->threads[i].thread) && look_ahead(store, &heap[nr]);
+	}
+	qsort(heap, nr, sizeof(*heap), cmp_cursors);
+
+	while (nr && !err && !ferror(out)) {
+		const struct sched_interval *bar;
+
+		if (heap->track) {
+			heap->at = sched_store__get(store, heap->track, heap->at, &iv);
+			bar = sched_window__cut(&tl->sum->window, &iv, &copy);
+			err = bar ? draw_interval(store, bar, draw, arg) : 0;
+		} else if (get_turn(tl, heap->cpu, heap->at++, &iv)) {
+			draw(&iv, NULL, arg);
+		}
+		if (!look_ahead(store, heap))
+			*heap = heap[--nr];
+		sift_down(heap, nr);
+	}
+	free(heap);
+	return err;
 }

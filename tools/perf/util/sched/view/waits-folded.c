@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <linux/time64.h>
 #include "util/debug.h"
-#include "util/sched/query/stack-filter.h"
-#include "util/sched/query/summary.h"
 #include "util/stacks/lines.h"
 #include "util/stacks/symbols.h"
 #include "waits-folded.h"
@@ -25,14 +23,14 @@ struct stack {
 	int by_interrupt;
 };
 
-static int add_interval(const struct sched_interval *iv, void *arg)
+static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
-	struct sched_folded *folded = arg;
+	struct sched_folded *folded = container_of(listener, struct sched_folded, listener);
 	struct stack stack = {
 		.thread	= iv->thread,
 		.comm	= iv->comm,
 		.frames	= iv->frames,
-		.what	= iv->state == SCHED_BLOCKED ? iv->cause : SCHED_WAIT_CPU,
+		.what	= sched_wait__of(iv),
 	};
 
 	if (iv->state != SCHED_BLOCKED && iv->state != SCHED_RUNNABLE)
@@ -51,8 +49,8 @@ void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, 
 {
 	folded->wakers = wakers;
 	sched_summary__want_stacks(sum, wakers);
-	sum->interval = add_interval;
-	sum->arg = folded;
+	folded->listener.interval = add_interval;
+	sched_listeners__add(&sum->listeners, &folded->listener);
 }
 
 /* The innermost @nr of @frames, in that order. */

@@ -4,14 +4,14 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include "util/sched/query/summary.h"
 #include "util/stacks/table.h"
-
-struct sched_summary;
 
 /* Off-CPU time by thread, cause and call chain. Start with it zeroed. */
 struct sched_folded {
 	struct stack_table stacks;
 	bool wakers;
+	struct sched_listener listener;
 };
 
 /* Have @sum collect stacks when it is read; with @wakers, those of the wakeups too. */

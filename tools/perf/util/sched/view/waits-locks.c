@@ -66,7 +66,7 @@ static void print_lock(FILE *out, const struct sched_lock *lock, bool all)
 
 	width = sched_fputs(out, use->key.pid >= 0 ? lock->process ?: "" : "[kernel]", SCHED_TEXT, 15);
 	if (use->key.pid >= 0)
-		width += fprintf(out, ":%d", use->key.pid);
+		width += fprintf(out, ":%d", (int)use->key.pid);
 	fprintf(out, "%*s %10.1f %9" PRIu64 " %10.1f\n", PROCESS_WIDTH - width, "",
 		millis(lock->ns), lock->count, millis(lock->longest));
 
@@ -116,38 +116,30 @@ void sched_locks__table(const struct sched_locks *locks, bool all, FILE *out)
 			millis(locks->unplaced_ns));
 }
 
-static void json_string_or_null(FILE *out, const char *key, const char *value)
+static void json_parties(struct sched_json *json, const struct sched_lock *lock,
+			 enum sched_role role)
 {
-	if (value)
-		sched_json__string(out, key, value);
-	else
-		fprintf(out, ", \"%s\": null", key);
-}
-
-static void json_parties(FILE *out, const struct sched_lock *lock, enum sched_role role)
-{
-	fprintf(out, ", \"%s\": [", roles[role]);
+	sched_json__open(json, roles[role], '[');
 	for (size_t i = 0; i < lock->nr_parties[role]; i++) {
 		const struct sched_party *party = &lock->parties[role][i];
 
-		fprintf(out, "%s{\"threads\": %u", i ? ", " : "", party->nr_threads);
+		sched_json__open(json, NULL, '{');
+		sched_json__number(json, "threads", party->nr_threads);
 		if (party->nr_threads == 1)
-			sched_json__number(out, "tid", party->tid);
-		sched_json__string(out, "comm", party->comm);
-		if (party->func)
-			sched_json__string(out, "function", party->func);
-		sched_json__number(out, "ns", party->ns);
-		sched_json__number(out, "count", party->count);
-		fputc('}', out);
+			sched_json__number(json, "tid", party->tid);
+		sched_json__string(json, "comm", party->comm);
+		sched_json__optional(json, "function", party->func);
+		sched_json__number(json, "ns", party->ns);
+		sched_json__number(json, "count", party->count);
+		sched_json__close(json, '}');
 	}
-	fputc(']', out);
+	sched_json__close(json, ']');
 }
 
-static void json_section(FILE *out, const struct sched_locks *locks, bool idle)
+static void json_section(struct sched_json *json, const struct sched_locks *locks, bool idle)
 {
-	const char *comma = "";
-
-	fprintf(out, ",\n\"%s\": [", idle ? "idle_locks" : "locks");
+	sched_json__break(json, "\n");
+	sched_json__open(json, idle ? "idle_locks" : "locks", '[');
 	for (size_t i = 0; i < locks->nr; i++) {
 		const struct sched_lock *lock = &locks->list[i];
 		const struct sched_lock_use *use = lock->use;
@@ -156,26 +148,27 @@ static void json_section(FILE *out, const struct sched_locks *locks, bool idle)
 		if ((lock->verdict != SCHED_LOCK_CONTENDED) != idle)
 			continue;
 		snprintf(address, sizeof(address), "%#" PRIx64, use->address);
-		fprintf(out, "%s\n{\"pid\": %d", comma, use->key.pid);
-		sched_json__string(out, "kind", use->address ? "futex" : "kernel");
-		json_string_or_null(out, "address", use->address ? address : NULL);
-		json_string_or_null(out, "name", use->name && *use->name ? use->name : NULL);
+		sched_json__break(json, "\n");
+		sched_json__open(json, NULL, '{');
+		sched_json__int(json, "pid", use->key.pid);
+		sched_json__string(json, "kind", use->address ? "futex" : "kernel");
+		sched_json__string(json, "address", use->address ? address : NULL);
+		sched_json__string(json, "name", use->name && *use->name ? use->name : NULL);
 		if (lock->verdict == SCHED_LOCK_UNDECIDED)
-			sched_json__bool(out, "undecided", true);
-		sched_json__number(out, "ns", lock->ns);
-		sched_json__number(out, "count", lock->count);
-		sched_json__number(out, "longest_ns", lock->longest);
-		sched_json__number(out, "longest_start_ns", lock->longest_start);
+			sched_json__bool(json, "undecided", true);
+		sched_json__number(json, "ns", lock->ns);
+		sched_json__number(json, "count", lock->count);
+		sched_json__number(json, "longest_ns", lock->longest);
+		sched_json__number(json, "longest_start_ns", lock->longest_start);
 		for (int role = 0; role < SCHED_NR_ROLES; role++)
-			json_parties(out, lock, role);
-		fputc('}', out);
-		comma = ",";
+			json_parties(json, lock, role);
+		sched_json__close(json, '}');
 	}
-	fputc(']', out);
+	sched_json__close(json, ']');
 }
 
-void sched_locks__json(const struct sched_locks *locks, FILE *out)
+void sched_locks__json(const struct sched_locks *locks, struct sched_json *json)
 {
-	json_section(out, locks, /*idle=*/false);
-	json_section(out, locks, /*idle=*/true);
+	json_section(json, locks, /*idle=*/false);
+	json_section(json, locks, /*idle=*/true);
 }

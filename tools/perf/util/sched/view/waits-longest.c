@@ -11,31 +11,32 @@
 
 static void put_reason(FILE *out, const struct sched_long_wait *wait, int width)
 {
+	const struct sched_interval *iv = &wait->iv;
 	char buf[SCHED_LABEL_LEN];
 
-	if (wait->quota && wait->quota->limit) {
-		fputs(wait->quota->path, out);
-	} else if (wait->quota) {
+	if (wait->by.quota && wait->by.quota->limit) {
+		fputs(wait->by.quota->path, out);
+	} else if (wait->by.quota) {
 		width -= fprintf(out, "quota of ");
-		sched_fputs(out, sched_path__tail(sched_cgroup__label(wait->quota, buf), width),
+		sched_fputs(out, sched_path__tail(sched_cgroup__label(wait->by.quota, buf), width),
 			    SCHED_TEXT, width);
-	} else if (wait->what == SCHED_WAIT_CPU) {
+	} else if (iv->state == SCHED_RUNNABLE) {
 		if (!wait->by.who.ns)
 			return;
 		sched_verdict__print(out, &wait->by, SCHED_TEXT, width - strlen(" 100%"));
-		fprintf(out, " %.0f%%", wait->by.who.ns * 100.0 / wait->ns);
+		fprintf(out, " %.0f%%", wait->by.who.ns * 100.0 / sched_interval__ns(iv));
 	} else {
-		int half = wait->func && wait->by.who.ns ? width / 2 : 0;
+		int half = iv->func && wait->by.who.ns ? width / 2 : 0;
 
 		if (wait->by.who.ns)
 			sched_verdict__print(out, &wait->by, SCHED_TEXT, width - half);
-		if (wait->func) {
+		if (iv->func) {
 			/* Only a thread's label can be long. */
 			if (half)
 				width -= min_t(int, width - half, wait->by.who.tid ?
 					       (int)strlen(wait->by.who.comm) + 8 : 13);
 			width -= fprintf(out, half ? " in " : "in ");
-			sched_fputs(out, wait->func, SCHED_TEXT, width);
+			sched_fputs(out, iv->func, SCHED_TEXT, width);
 		}
 	}
 }
@@ -58,16 +59,18 @@ void sched_waits__longest(const struct sched_summary *sum, FILE *out)
 
 	for (size_t i = 0; i < sum->longest.nr && !ferror(out); i++) {
 		const struct sched_long_wait *wait = &sum->longest.waits[i];
-		const char *what = wait->what == SCHED_WAIT_CPU ? sched_delay__name(wait->delay) :
-								  sched_wait__name(wait->what);
+		const struct sched_interval *iv = &wait->iv;
+		const char *what = iv->state == SCHED_RUNNABLE ? sched_delay__name(wait->by.delay) :
+								  sched_cause__name(iv->cause);
 		int room;
 
-		timestamp__scnprintf_usec(wait->start, start, sizeof(start));
-		snprintf(time, sizeof(time), "%s%.3f", wait->cut ? ">" : "", wait->ns / unit);
+		timestamp__scnprintf_usec(iv->start, start, sizeof(start));
+		snprintf(time, sizeof(time), "%s%.3f", iv->cut ? ">" : "",
+			 sched_interval__ns(iv) / unit);
 		fprintf(out, "%*s %11s  ", width, start, time);
-		room = NAME_WIDTH - sched_fputs(out, wait->comm, SCHED_TEXT, NAME_WIDTH);
+		room = NAME_WIDTH - sched_fputs(out, iv->comm, SCHED_TEXT, NAME_WIDTH);
 		fprintf(out, "%*d  %s", room + 8, wait->tid, what);
-		if (wait->quota || wait->func || wait->by.who.ns) {
+		if (wait->by.quota || iv->func || wait->by.who.ns) {
 			fprintf(out, "%*s", 10 - (int)strlen(what), "");
 			put_reason(out, wait, SCHED_TEXT_WIDTH - FIXED_WIDTH - width);
 		}

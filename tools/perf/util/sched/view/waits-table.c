@@ -237,7 +237,7 @@ static void put_footer(const struct table *tab)
 
 int sched_waits__heading(const struct sched_summary *sum, FILE *out)
 {
-	const struct sched_source *src = &sum->rec.src;
+	const struct sched_source *src = &sum->rec->src;
 	char span[16], start[32], end[32];
 
 	timestamp__scnprintf_usec(sum->start, start, sizeof(start));
@@ -264,7 +264,7 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_line
 			.out	= out,
 			.unit	= sched_unit(sum->end - sum->start),
 			.width	= SCHED_TEXT_WIDTH,
-			.quotas	= sum->rec.coverage.scope.quotas,
+			.quotas	= sum->rec->coverage.scope.quotas,
 		},
 		.screen	= max_lines ?: SCREEN,
 		.strict	= max_lines,

@@ -14,8 +14,6 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_line
 int sched_waits__heading(const struct sched_summary *sum, FILE *out);
 void sched_waits__longest(const struct sched_summary *sum, FILE *out);
 
-/* Between these two, the caller may print more members, each after a comma. */
-void sched_waits__begin_json(const struct sched_summary *sum, FILE *out);
-void sched_waits__end_json(FILE *out);
+void sched_waits__json(const struct sched_summary *sum, FILE *out);
 
 #endif /* __PERF_SCHED_WAITS_H */

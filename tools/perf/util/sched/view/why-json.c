@@ -1,179 +1,148 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf sched why --json: each path as its segments, one to a line. */
+/* perf sched why --json: each path as its intervals, one to a line. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include "util/debug.h"
 #include "util/util.h"
 #include "culprit.h"
-#include "output.h"
+#include "findings.h"
 #include "why.h"
 
-struct holder {
-	const struct sched_thread *thread;
-	const struct sched_traits *traits;
-	u64 ns;
-};
-
-struct json {
+struct writer {
 	const struct sched_store *store;
-	FILE *out;
-	bool first;
+	struct sched_json json;
 
-	/* Of the segment at hand. */
-	struct holder *holders;
+	/* Of the interval at hand. */
+	struct sched_culprit *holders;
 	size_t nr_holders, max_holders;
-	u64 idle_ns;
 };
 
-static int add_holder(const struct sched_thread *thread, const struct sched_traits *traits,
-		      u64 ns, void *arg)
+static int add_turn(u64 start __maybe_unused, const struct sched_culprit *who, void *arg)
 {
-	struct json *json = arg;
+	struct writer *w = arg;
 
-	if (!thread) {
-		json->idle_ns += ns;
+	if (!who->tid)
 		return 0;
-	}
-	if (realloc_array_as_needed(json->holders, json->max_holders, json->nr_holders, NULL))
+	if (realloc_array_as_needed(w->holders, w->max_holders, w->nr_holders, NULL))
 		return -ENOMEM;
-	json->holders[json->nr_holders++] = (struct holder){ thread, traits, ns };
+	w->holders[w->nr_holders++] = *who;
 	return 0;
 }
 
 static int cmp_identity(const void *pa, const void *pb)
 {
-	const struct holder *a = pa, *b = pb;
+	const struct sched_culprit *a = pa, *b = pb;
 
-	if (a->thread != b->thread)
-		return a->thread->serial < b->thread->serial ? -1 : 1;
-	return (a->traits > b->traits) - (a->traits < b->traits);
+	return SCHED_CMP(a->serial, b->serial) ?:
+	       (a->comm == b->comm ? 0 : strcmp(a->comm, b->comm)) ?:
+	       sched_cgroup__cmp(a->cgroup, b->cgroup);
 }
 
 static int cmp_time(const void *pa, const void *pb)
 {
-	const struct holder *a = pa, *b = pb;
+	const struct sched_culprit *a = pa, *b = pb;
 
-	return (a->ns < b->ns) - (a->ns > b->ns) ?: cmp_identity(a, b);
+	return SCHED_CMP(b->ns, a->ns) ?: cmp_identity(a, b);
 }
 
 /* One entry for each thread under each of its names, the longest first. */
-static void merge_holders(struct json *json)
+static void merge_holders(struct writer *w)
 {
 	size_t nr = 1;
 
-	if (json->nr_holders < 2)
+	if (w->nr_holders < 2)
 		return;
 
-	qsort(json->holders, json->nr_holders, sizeof(*json->holders), cmp_identity);
-	for (size_t i = 1; i < json->nr_holders; i++) {
-		if (cmp_identity(&json->holders[nr - 1], &json->holders[i]))
-			json->holders[nr++] = json->holders[i];
+	qsort(w->holders, w->nr_holders, sizeof(*w->holders), cmp_identity);
+	for (size_t i = 1; i < w->nr_holders; i++) {
+		if (cmp_identity(&w->holders[nr - 1], &w->holders[i]))
+			w->holders[nr++] = w->holders[i];
 		else
-			json->holders[nr - 1].ns += json->holders[i].ns;
+			w->holders[nr - 1].ns += w->holders[i].ns;
 	}
-	json->nr_holders = nr;
-	qsort(json->holders, nr, sizeof(*json->holders), cmp_time);
+	w->nr_holders = nr;
+	qsort(w->holders, nr, sizeof(*w->holders), cmp_time);
 }
 
-static void print_thread(FILE *out, const struct sched_thread *thread, const char *comm)
+static int put_runnable(struct writer *w, const struct sched_interval *iv)
 {
-	fprintf(out, "\"pid\": %d, \"tid\": %d", thread->pid, thread->tid);
-	sched_json__string(out, "comm", comm);
-}
+	struct sched_json *json = &w->json;
+	struct sched_blame blame;
 
-static int print_runnable(struct json *json, const struct sched_segment *segment)
-{
-	u64 ns[SCHED_NR_DELAYS] = {};
-	FILE *out = json->out;
-
-	json->nr_holders = 0;
-	json->idle_ns = 0;
-	if (sched_segment__holders(segment, json->store, add_holder, json))
+	w->nr_holders = 0;
+	if (sched_store__blame(w->store, iv, &blame, add_turn, w))
 		return -ENOMEM;
-	merge_holders(json);
+	merge_holders(w);
 
-	ns[SCHED_DELAY_IDLE_CPU] = json->idle_ns;
-	ns[segment->traits->throttled ? SCHED_DELAY_THROTTLED : SCHED_DELAY_CPU] =
-		segment->end - segment->start - json->idle_ns;
+	sched_json__delays(json, blame.ns, blame.quota);
+	sched_json__open(json, "holders", '[');
+	for (size_t i = 0; i < w->nr_holders && i < SCHED_MAX_SHARES; i++) {
+		const struct sched_culprit *who = &w->holders[i];
 
-	fputs(", \"runnable_why_ns\": {", out);
-	for (int i = 0; i < SCHED_NR_DELAYS; i++)
-		fprintf(out, "%s\"%s\": %" PRIu64, i ? ", " : "", sched_delay__name(i), ns[i]);
-	fputc('}', out);
-	sched_json__cgroup(out, "throttled_by", segment->traits->cgroup);
-
-	fputs(", \"holders\": [", out);
-	for (size_t i = 0; i < json->nr_holders && i < SCHED_MAX_SHARES; i++) {
-		const struct holder *holder = &json->holders[i];
-
-		fputs(i ? ", {" : "{", out);
-		print_thread(out, holder->thread, holder->traits->comm);
-		sched_json__cgroup(out, "cgroup", holder->traits->cgroup);
-		sched_json__number(out, "ns", holder->ns);
-		fputc('}', out);
+		sched_json__open(json, NULL, '{');
+		sched_json__thread(json, w->store->threads[who->serial].thread, who->comm);
+		sched_json__cgroup(json, "cgroup", who->cgroup);
+		sched_json__number(json, "ns", who->ns);
+		sched_json__close(json, '}');
 	}
-	fputc(']', out);
+	sched_json__close(json, ']');
 	return 0;
 }
 
-static int print_segment(const struct sched_segment *segment, void *chain __maybe_unused, void *arg)
+static int put_interval(const struct sched_interval *iv, void *chain __maybe_unused, void *arg)
 {
-	const struct sched_traits *traits = segment->traits;
-	struct json *json = arg;
-	FILE *out = json->out;
+	struct writer *w = arg;
+	struct sched_json *json = &w->json;
 	int err = 0;
 
-	fprintf(out, "%s\n{\"start_ns\": %" PRIu64 ", \"end_ns\": %" PRIu64 ", ",
-		json->first ? "" : ",", segment->start, segment->end);
-	json->first = false;
-	print_thread(out, segment->thread, traits->comm);
-	sched_json__string(out, "state", sched_state__name(traits->state));
+	sched_json__break(json, "\n");
+	sched_json__open(json, NULL, '{');
+	sched_json__number(json, "start_ns", iv->start);
+	sched_json__number(json, "end_ns", iv->end);
+	sched_json__thread(json, iv->thread, iv->comm);
+	sched_json__string(json, "state", sched_state__name(iv->state));
 
-	if (segment->cpu >= 0)
-		sched_json__number(out, "cpu", segment->cpu);
-	if (traits->state == SCHED_BLOCKED)
-		sched_json__string(out, "cause", sched_cause__name(traits->cause));
-	if (traits->func)
-		sched_json__string(out, "function", traits->func);
-	if (traits->syscall)
-		sched_json__string(out, "syscall", traits->syscall);
-	if (traits->state == SCHED_UNKNOWN)
-		sched_json__string(out, "unknown_why", sched_doubt__name(traits->doubt));
-	if (traits->state == SCHED_RUNNABLE)
-		err = print_runnable(json, segment);
-	fputc('}', out);
+	if (iv->cpu >= 0)
+		sched_json__number(json, "cpu", iv->cpu);
+	if (iv->state == SCHED_BLOCKED)
+		sched_json__string(json, "cause", sched_cause__name(iv->cause));
+	sched_json__optional(json, "function", iv->func);
+	sched_json__optional(json, "syscall", iv->syscall);
+	if (iv->state == SCHED_UNKNOWN)
+		sched_json__string(json, "unknown_why", sched_doubt__name(iv->doubt));
+	if (iv->state == SCHED_RUNNABLE)
+		err = put_runnable(w, iv);
+	sched_json__close(json, '}');
 	return err;
 }
 
-static void print_head(FILE *out, const struct sched_why *why, u64 start, u64 end)
+static void put_head(struct sched_json *json, const struct sched_why *why, u64 start, u64 end)
 {
-	fputs("{\"version\": 1", out);
-	sched_json__number(out, "start_ns", start);
-	sched_json__number(out, "end_ns", end);
-	sched_json__bool(out, "critical", why->critical);
+	sched_json__begin(json, 1);
+	sched_json__number(json, "start_ns", start);
+	sched_json__number(json, "end_ns", end);
+	sched_json__bool(json, "critical", why->critical);
 }
 
-static int print_path(struct json *json, const struct sched_why *why,
-		      const struct sched_subject *subject, struct sched_walk *walk)
+/* The brackets stay open after a failure, so that nobody takes the rest for whole. */
+static int put_path(struct sched_json *json, const struct sched_why *why,
+		    const struct sched_subject *subject, struct sched_walk *walk)
 {
 	const struct sched_thread *thread = subject->track->thread;
 	int err;
 
-	print_head(json->out, why, subject->start, subject->end);
-	fputs(", ", json->out);
-	print_thread(json->out, thread, thread->comm);
-	fputs(", \"path\": [", json->out);
-	json->first = true;
+	put_head(json, why, subject->start, subject->end);
+	sched_json__thread(json, thread, thread->comm);
+	sched_json__open(json, "path", '[');
 	err = sched_why__walk(why, subject, walk, NULL);
-	if (!err)
-		fputs("\n]", json->out);
+	if (!err) {
+		sched_json__break(json, "\n");
+		sched_json__close(json, ']');
+	}
 	return err;
 }
 
 /* A refusal should not come after gigabytes of output. */
-static int rehearse(const struct sched_why *why)
+static int check_size(const struct sched_why *why)
 {
 	struct sched_walk walk = {};
 	int err = 0;
@@ -184,33 +153,40 @@ static int rehearse(const struct sched_why *why)
 	return err;
 }
 
-int sched_why__begin_json(const struct sched_why *why, FILE *out)
+static int put_paths(struct sched_json *json, const struct sched_why *why, struct sched_walk *walk)
 {
-	struct json json = { .store = &why->store, .out = out };
-	struct sched_walk walk = { .segment = print_segment, .arg = &json };
-	bool several = why->nr_subjects != 1;
-	int err = several ? rehearse(why) : 0;
+	int err = check_size(why);
 
 	if (err)
 		return err;
 
-	if (several) {
-		print_head(out, why, why->start, why->end);
-		fputs(", \"paths\": [\n", out);
+	put_head(json, why, why->start, why->end);
+	sched_json__open(json, "paths", '[');
+	for (size_t i = 0; i < why->nr_subjects && !ferror(json->out); i++) {
+		sched_json__break(json, "\n");
+		err = put_path(json, why, &why->subjects[i], walk);
+		if (err)
+			return err;
+		sched_json__close(json, '}');
 	}
-	for (size_t i = 0; i < why->nr_subjects && !err && !ferror(out); i++) {
-		fputs(i ? ",\n" : "", out);
-		err = print_path(&json, why, &why->subjects[i], &walk);
-		fputs(several && !err ? "}" : "", out);
-	}
-	fputs(several && !err ? "\n]" : "", out);
-
-	sched_walk__exit(&walk);
-	free(json.holders);
-	return err;
+	sched_json__break(json, why->nr_subjects ? "\n" : "\n\n");
+	sched_json__close(json, ']');
+	return 0;
 }
 
-void sched_why__end_json(FILE *out)
+int sched_why__json(const struct sched_why *why, FILE *out)
 {
-	fputs("}\n", out);
+	struct writer w = { .store = &why->rec->store, .json.out = out };
+	struct sched_walk walk = { .interval = put_interval, .arg = &w };
+	int err = why->nr_subjects == 1 ? put_path(&w.json, why, why->subjects, &walk) :
+					  put_paths(&w.json, why, &walk);
+
+	if (!err && why->summary.rec)
+		sched_findings__json(&why->findings, &why->summary, &w.json);
+	if (!err)
+		sched_json__end(&w.json);
+
+	sched_walk__exit(&walk);
+	free(w.holders);
+	return err;
 }

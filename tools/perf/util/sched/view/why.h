@@ -11,9 +11,8 @@
 /* One sentence and a tree, which is cut to a screen unless @all is set. */
 int sched_why__text(const struct sched_why *why, bool all, FILE *out);
 
-/* Between these two, the caller may print more members. There need be no subject. */
-int sched_why__begin_json(const struct sched_why *why, FILE *out);
-void sched_why__end_json(FILE *out);
+/* There need be no subject. */
+int sched_why__json(const struct sched_why *why, FILE *out);
 
 int sched_why__folded(const struct sched_why *why, FILE *out);
 

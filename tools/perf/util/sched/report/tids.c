@@ -8,7 +8,8 @@
 #include "util/compat.h"
 #include "util/id-hashmap.h"
 #include "util/thread.h"
-#include "roster.h"
+#include "util/utf8.h"
+#include "tids.h"
 
 #define COMM_SIZE SCHED_TASK_COMM_LEN
 
@@ -18,24 +19,24 @@ struct life {
 	bool			has_run;
 };
 
-void sched_roster__init(struct sched_roster *roster, struct machine *machine)
+void sched_tids__init(struct sched_tids *tids, struct machine *machine)
 {
-	*roster = (struct sched_roster) { .machine = machine };
-	sched_threads__init(&roster->threads, sizeof(struct life));
-	id_hashmap__init(&roster->global_ids);
+	*tids = (struct sched_tids) { .machine = machine };
+	sched_threads__init(&tids->threads, sizeof(struct life));
+	id_hashmap__init(&tids->global_ids);
 }
 
-void sched_roster__exit(struct sched_roster *roster)
+void sched_tids__exit(struct sched_tids *tids)
 {
 	struct life *life;
 
-	list_for_each_entry(life, &roster->threads.list, id.node)
+	list_for_each_entry(life, &tids->threads.list, id.node)
 		thread__put(life->thread);
-	sched_threads__exit(&roster->threads);
-	hashmap__clear(&roster->global_ids);
+	sched_threads__exit(&tids->threads);
+	hashmap__clear(&tids->global_ids);
 }
 
-static void find_fields(struct sched_roster_fields *fields, struct evsel *evsel,
+static void find_fields(struct sched_tids_fields *fields, struct evsel *evsel,
 			const char *tid, const char *comm)
 {
 	if (fields->format == evsel->tp_format)
@@ -47,7 +48,7 @@ static void find_fields(struct sched_roster_fields *fields, struct evsel *evsel,
 }
 
 /* Returns the tid, and the name in @comm. */
-static pid_t read_fields(const struct sched_roster_fields *fields, struct perf_sample *sample,
+static pid_t read_fields(const struct sched_tids_fields *fields, struct perf_sample *sample,
 			 char comm[COMM_SIZE])
 {
 	const char *end = sample->raw_data + sample->raw_size;
@@ -70,20 +71,12 @@ static pid_t read_fields(const struct sched_roster_fields *fields, struct perf_s
 	return format_field__intval(fields->tid, sample, sample->evsel->needs_swap);
 }
 
-void sched_roster__mask_controls(char *str)
-{
-	for (; *str; str++) {
-		if ((unsigned char)*str < ' ' || *str == 0x7f)
-			*str = '?';
-	}
-}
-
 static int set_name(struct thread *thread, const char *comm)
 {
 	char name[COMM_SIZE];
 
 	scnprintf(name, sizeof(name), "%s", comm);
-	sched_roster__mask_controls(name);
+	utf8__mask(name);
 	return strcmp(name, thread__comm_str(thread)) ? thread__set_comm(thread, name, 0) : 0;
 }
 
@@ -93,40 +86,40 @@ static void set_pid(struct life *life, pid_t pid)
 	thread__set_pid(life->thread, pid);
 }
 
-static pid_t global_id(struct sched_roster *roster, pid_t local)
+static pid_t global_id(struct sched_tids *tids, pid_t local)
 {
 	long id = local;
 
-	if (sched_roster__in_namespace(roster) &&
-	    !hashmap__find(&roster->global_ids, local, &id))
+	if (sched_tids__in_namespace(tids) &&
+	    !hashmap__find(&tids->global_ids, local, &id))
 		return -1;
 	return id;
 }
 
 /* The machine's thread for @life, unless its name shows it to be another. */
-static struct thread *find_in_machine(struct sched_roster *roster, struct life *life)
+static struct thread *find_in_machine(struct sched_tids *tids, struct life *life)
 {
 	pid_t tid = life->id.ns_tid ?: life->id.tid;
 	struct thread *known;
 
-	if (sched_roster__in_namespace(roster) && !life->id.ns_tid)
+	if (sched_tids__in_namespace(tids) && !life->id.ns_tid)
 		return NULL;
 
-	known = machine__find_thread(roster->machine, -1, tid);
+	known = machine__find_thread(tids->machine, -1, tid);
 	if (known && !strstarts(thread__comm_str(known), life->id.comm))
 		thread__zput(known);
 	return known;
 }
 
-static int describe(struct sched_roster *roster, struct life *life)
+static int describe(struct sched_tids *tids, struct life *life)
 {
-	struct thread *known = find_in_machine(roster, life);
+	struct thread *known = find_in_machine(tids, life);
 	const char *name = life->id.comm;
 	int err = 0;
 
 	if (known) {
-		pid_t pid = global_id(roster, thread__pid(known));
-		pid_t ppid = global_id(roster, thread__ppid(known));
+		pid_t pid = global_id(tids, thread__pid(known));
+		pid_t ppid = global_id(tids, thread__ppid(known));
 
 		if (pid != -1)
 			set_pid(life, pid);
@@ -143,15 +136,15 @@ static int describe(struct sched_roster *roster, struct life *life)
 	return err;
 }
 
-static struct life *find(struct sched_roster *roster, pid_t tid)
+static struct life *find(struct sched_tids *tids, pid_t tid)
 {
-	return (struct life *)sched_threads__find(&roster->threads, tid);
+	return (struct life *)sched_threads__find(&tids->threads, tid);
 }
 
 /* @comm is NULL if the event does not name the thread. */
-static struct life *findnew(struct sched_roster *roster, pid_t tid, const char *comm)
+static struct life *findnew(struct sched_tids *tids, pid_t tid, const char *comm)
 {
-	struct life *life = find(roster, tid);
+	struct life *life = find(tids, tid);
 
 	/* The idle tasks share tid 0, and each has a name of its own. */
 	if (!tid)
@@ -164,7 +157,7 @@ static struct life *findnew(struct sched_roster *roster, pid_t tid, const char *
 		/* It may be a thread that execs and has taken its leader's id. */
 		bool exiting = life && life->id.exiting;
 
-		life = (struct life *)sched_threads__add(&roster->threads, tid);
+		life = (struct life *)sched_threads__add(&tids->threads, tid);
 		if (!life)
 			return NULL;
 
@@ -175,21 +168,21 @@ static struct life *findnew(struct sched_roster *roster, pid_t tid, const char *
 	}
 
 	if (comm &&
-	    sched_threads__rename(&roster->threads, &life->id, comm, strnlen(comm, COMM_SIZE - 1)))
+	    sched_threads__rename(&tids->threads, &life->id, comm, strnlen(comm, COMM_SIZE - 1)))
 		return NULL;
-	return describe(roster, life) ? NULL : life;
+	return describe(tids, life) ? NULL : life;
 }
 
-static struct life *findnew_by_fields(struct sched_roster *roster, struct perf_sample *sample,
-				      const struct sched_roster_fields *fields)
+static struct life *findnew_by_fields(struct sched_tids *tids, struct perf_sample *sample,
+				      const struct sched_tids_fields *fields)
 {
 	char comm[COMM_SIZE];
 	pid_t tid = read_fields(fields, sample, comm);
 
-	return findnew(roster, tid, comm);
+	return findnew(tids, tid, comm);
 }
 
-int sched_roster__sample(struct sched_roster *roster, struct perf_sample *sample)
+int sched_tids__sample(struct sched_tids *tids, struct perf_sample *sample)
 {
 	pid_t tid = perf_sample__intval_common(sample, "common_pid");
 	pid_t local_tid = sample->tid;
@@ -198,26 +191,26 @@ int sched_roster__sample(struct sched_roster *roster, struct perf_sample *sample
 	/* It is 0 outside the namespace, and -1 late in an exit. */
 	if (local_tid <= 0 || tid <= 0)
 		return 0;
-	if (local_tid == tid && !sched_roster__in_namespace(roster))
+	if (local_tid == tid && !sched_tids__in_namespace(tids))
 		return 0;
-	if (hashmap__set(&roster->global_ids, local_tid, tid, NULL, NULL))
+	if (hashmap__set(&tids->global_ids, local_tid, tid, NULL, NULL))
 		return -ENOMEM;
 
-	life = findnew(roster, tid, NULL);
+	life = findnew(tids, tid, NULL);
 	if (!life)
 		return -ENOMEM;
 	if (life->id.ns_tid == local_tid)
 		return 0;
 
 	life->id.ns_tid = local_tid;
-	return describe(roster, life);
+	return describe(tids, life);
 }
 
 /* Return the thread of @life, which @sample was taken in. */
-static struct thread *sampled(struct sched_roster *roster, struct life *life,
+static struct thread *sampled(struct sched_tids *tids, struct life *life,
 			      struct perf_sample *sample)
 {
-	pid_t pid = global_id(roster, sample->pid);
+	pid_t pid = global_id(tids, sample->pid);
 
 	if (!life)
 		return NULL;
@@ -227,7 +220,7 @@ static struct thread *sampled(struct sched_roster *roster, struct life *life,
 	return life->thread;
 }
 
-struct thread *sched_roster__current(struct sched_roster *roster, struct perf_sample *sample)
+struct thread *sched_tids__current(struct sched_tids *tids, struct perf_sample *sample)
 {
 	pid_t tid = perf_sample__intval_common(sample, "common_pid");
 	struct thread *known = NULL;
@@ -235,34 +228,34 @@ struct thread *sched_roster__current(struct sched_roster *roster, struct perf_sa
 
 	/* It may have renamed itself since an event last named it. */
 	if ((pid_t)sample->tid > 0)
-		known = machine__find_thread(roster->machine, -1, sample->tid);
+		known = machine__find_thread(tids->machine, -1, sample->tid);
 
-	life = findnew(roster, tid,
+	life = findnew(tids, tid,
 		       known && thread__comm_set(known) ? thread__comm_str(known) : NULL);
 	thread__put(known);
-	return sampled(roster, life, sample);
+	return sampled(tids, life, sample);
 }
 
-struct thread *sched_roster__prev(struct sched_roster *roster, struct perf_sample *sample,
-				  struct task_state state)
+struct thread *sched_tids__prev(struct sched_tids *tids, struct perf_sample *sample,
+				struct task_state state)
 {
 	struct life *life;
 
-	find_fields(&roster->prev, sample->evsel, "prev_pid", "prev_comm");
-	life = findnew_by_fields(roster, sample, &roster->prev);
+	find_fields(&tids->prev, sample->evsel, "prev_pid", "prev_comm");
+	life = findnew_by_fields(tids, sample, &tids->prev);
 	if (life) {
 		life->has_run = true;
 		life->id.dead = task_state__exited(state);
 	}
-	return sampled(roster, life, sample);
+	return sampled(tids, life, sample);
 }
 
-struct thread *sched_roster__next(struct sched_roster *roster, struct perf_sample *sample)
+struct thread *sched_tids__next(struct sched_tids *tids, struct perf_sample *sample)
 {
 	struct life *life;
 
-	find_fields(&roster->next, sample->evsel, "next_pid", "next_comm");
-	life = findnew_by_fields(roster, sample, &roster->next);
+	find_fields(&tids->next, sample->evsel, "next_pid", "next_comm");
+	life = findnew_by_fields(tids, sample, &tids->next);
 	if (!life)
 		return NULL;
 
@@ -270,15 +263,15 @@ struct thread *sched_roster__next(struct sched_roster *roster, struct perf_sampl
 	return life->thread;
 }
 
-struct thread *sched_roster__wakee(struct sched_roster *roster, struct perf_sample *sample)
+struct thread *sched_tids__wakee(struct sched_tids *tids, struct perf_sample *sample)
 {
 	char comm[COMM_SIZE];
 	struct life *life;
 	pid_t tid;
 
-	find_fields(&roster->wakee, sample->evsel, "pid", "comm");
-	tid = read_fields(&roster->wakee, sample, comm);
-	life = find(roster, tid);
+	find_fields(&tids->wakee, sample->evsel, "pid", "comm");
+	tid = read_fields(&tids->wakee, sample, comm);
+	life = find(tids, tid);
 	if (life && life->has_run) {
 		/*
 		 * A new task proves an exit that was not recorded.  And a task
@@ -292,41 +285,41 @@ struct thread *sched_roster__wakee(struct sched_roster *roster, struct perf_samp
 		}
 	}
 
-	life = findnew(roster, tid, comm);
+	life = findnew(tids, tid, comm);
 	return life ? life->thread : NULL;
 }
 
-struct thread *sched_roster__subject(struct sched_roster *roster, struct perf_sample *sample)
+struct thread *sched_tids__subject(struct sched_tids *tids, struct perf_sample *sample)
 {
 	struct life *life;
 
-	find_fields(&roster->subject, sample->evsel, "pid", "comm");
-	life = findnew_by_fields(roster, sample, &roster->subject);
+	find_fields(&tids->subject, sample->evsel, "pid", "comm");
+	life = findnew_by_fields(tids, sample, &tids->subject);
 	return life ? life->thread : NULL;
 }
 
-void sched_roster__exiting(struct sched_roster *roster, pid_t local_tid)
+void sched_tids__exiting(struct sched_tids *tids, pid_t local_tid)
 {
-	struct life *life = find(roster, global_id(roster, local_tid));
+	struct life *life = find(tids, global_id(tids, local_tid));
 
 	if (life)
 		life->id.exiting = true;
 }
 
-bool sched_roster__traded_ids(struct sched_roster *roster, pid_t tid1, pid_t tid2)
+bool sched_tids__traded_ids(struct sched_tids *tids, pid_t tid1, pid_t tid2)
 {
-	struct life *a = find(roster, tid1), *b = find(roster, tid2);
+	struct life *a = find(tids, tid1), *b = find(tids, tid2);
 
-	return a && b && (sched_threads__took_over(&roster->threads, &a->id, tid2) ||
-			  sched_threads__took_over(&roster->threads, &b->id, tid1));
+	return a && b && (sched_threads__took_over(&tids->threads, &a->id, tid2) ||
+			  sched_threads__took_over(&tids->threads, &b->id, tid1));
 }
 
-int sched_roster__for_each(struct sched_roster *roster,
-			   int (*fn)(struct thread *thread, void *priv), void *priv)
+int sched_tids__for_each(struct sched_tids *tids,
+			 int (*fn)(struct thread *thread, void *priv), void *priv)
 {
 	struct life *life;
 
-	list_for_each_entry(life, &roster->threads.list, id.node) {
+	list_for_each_entry(life, &tids->threads.list, id.node) {
 		int err = fn(life->thread, priv);
 
 		if (err)

@@ -3,68 +3,43 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
-#include "model.h"
-
-const char *sched_state__name(enum sched_state state)
-{
-	static const char * const names[SCHED_NR_STATES] = {
-		[SCHED_UNKNOWN]		= "unknown",
-		[SCHED_RUNNING]		= "running",
-		[SCHED_RUNNABLE]	= "runnable",
-		[SCHED_BLOCKED]		= "blocked",
-	};
-
-	return names[state];
-}
-
-const char *sched_doubt__name(enum sched_doubt doubt)
-{
-	static const char * const names[SCHED_NR_DOUBTS] = {
-		[SCHED_DOUBT_EDGE]	= "edge",
-		[SCHED_DOUBT_LOST]	= "lost_events",
-		[SCHED_DOUBT_SWITCH]	= "missing_switch",
-		[SCHED_DOUBT_WAKEUP]	= "missing_wakeup",
-		[SCHED_DOUBT_SCOPE]	= "not_recorded",
-	};
-
-	return names[doubt];
-}
-
-const char *sched_delay__name(enum sched_delay delay)
-{
-	static const char * const names[SCHED_NR_DELAYS] = {
-		[SCHED_DELAY_CPU]	= "cpu",
-		[SCHED_DELAY_THROTTLED]	= "throttled",
-		[SCHED_DELAY_IDLE_CPU]	= "idle_cpu",
-	};
-
-	return names[delay];
-}
+#include "bandwidth.h"
+#include "cpus.h"
+#include "read.h"
+#include "states.h"
+#include "tasks.h"
 
 static struct sched_model *new_model(struct sched_recording *rec)
 {
 	struct sched_model *m = zalloc(sizeof(*m));
 
-	sched_threads__init(&rec->threads, sizeof(struct sched_life));
-	if (!m)
+	rec->store.cpus = m ? calloc(SCHED_MAX_CPUS, sizeof(*rec->store.cpus)) : NULL;
+	if (!rec->store.cpus) {
+		free(m);
 		return NULL;
+	}
 
+	rec->frees_threads = !rec->keep;
+	for (struct sched_listener *listener = rec->listeners; listener; listener = listener->next)
+		rec->frees_threads &= !!listener->gone;
+
+	sched_threads__init(&rec->threads, sizeof(struct sched_task));
 	m->rec = rec;
 	m->cov = &rec->coverage;
-	m->interrupt = "[interrupt]";
+	m->tracks = rec->store.cpus;
 	INIT_LIST_HEAD(&m->holes);
-	INIT_LIST_HEAD(&m->graves);
+	INIT_LIST_HEAD(&m->dead);
 	rec->locks.threads = &rec->threads;
-	rec->locks.bounded = rec->gone;
+	rec->locks.bounded = rec->frees_threads;
 	rec->model = m;
 	return m;
 }
 
 /* Take what an event says of the thread on its CPU. */
-static void describe(struct sched_model *m, struct sched_life *life,
+static void describe(struct sched_model *m, struct sched_task *task,
 		     const struct sched_current *current)
 {
-	struct sched_thread *t = &life->t;
+	struct sched_thread *t = &task->t;
 
 	if (current->pid)
 		t->pid = current->pid;
@@ -75,58 +50,31 @@ static void describe(struct sched_model *m, struct sched_life *life,
 	if (current->cgroup && (!t->cgroup || t->cgroup->id != current->cgroup))
 		t->cgroup = sched_bandwidth__cgroup(m, current->cgroup);
 	t->command |= current->command;
-	sched_lives__maybe_name(m, life, &current->name);
+	sched_task__maybe_name(m, task, &current->name);
 }
 
-static void add_on_cpu(struct sched_model *m, const struct sched_event *e)
+static void take_exit(struct sched_model *m __maybe_unused, struct sched_task *curr,
+		      const struct sched_event *e __maybe_unused)
 {
-	struct sched_life *curr = e->kind == SCHED_EV_SWITCH_IN ? sched_states__switch_in(m, e) :
-								  sched_cpus__current(m, &e->ctx);
-
 	if (curr)
-		describe(m, curr, &e->current);
-
-	switch (e->kind) {
-	case SCHED_EV_SWITCH:
-		sched_states__switch(m, curr, e);
-		break;
-	case SCHED_EV_SWITCH_OUT:
-		sched_states__switch_out(m, curr, e);
-		break;
-	case SCHED_EV_WAKEUP:
-		sched_states__wakeup(m, curr, e);
-		break;
-	case SCHED_EV_MIGRATE:
-		sched_states__migrate(m, e);
-		break;
-	case SCHED_EV_FORK:
-		sched_states__fork(m, curr, e);
-		break;
-	case SCHED_EV_RENAME:
-		sched_states__rename(m, e);
-		break;
-	case SCHED_EV_EXIT:
-		if (curr)
-			curr->t.exiting = true;
-		break;
-	case SCHED_EV_DUMP:
-		sched_states__dump(m, e);
-		break;
-	case SCHED_EV_BLOCKED:
-		sched_states__blocked(m, e);
-		break;
-	case SCHED_EV_RUNNING:
-	case SCHED_EV_SWITCH_IN:
-	case SCHED_EV_THROTTLE:
-	case SCHED_EV_UNTHROTTLE:
-	case SCHED_EV_SPAN_BEGIN:
-	case SCHED_EV_SPAN_END:
-	case SCHED_EV_CGROUP:
-	case SCHED_EV_HOLE:
-	default:
-		break;
-	}
+		curr->t.exiting = true;
 }
+
+/* @curr is the thread on the event's CPU, or NULL. The other kinds only tell who that is. */
+static void (* const handlers[SCHED_NR_EVENT_KINDS])(struct sched_model *m, struct sched_task *curr,
+						     const struct sched_event *e) = {
+	[SCHED_EV_SWITCH]	= sched_states__switch,
+	[SCHED_EV_WAKEUP]	= sched_states__wakeup,
+	[SCHED_EV_MIGRATE]	= sched_states__migrate,
+	[SCHED_EV_FORK]		= sched_states__fork,
+	[SCHED_EV_RENAME]	= sched_states__rename,
+	[SCHED_EV_EXIT]		= take_exit,
+	[SCHED_EV_DUMP]		= sched_states__dump,
+	[SCHED_EV_BLOCKED]	= sched_states__blocked,
+	[SCHED_EV_SWITCH_OUT]	= sched_states__switch_out,
+	[SCHED_EV_THROTTLE]	= sched_bandwidth__throttle,
+	[SCHED_EV_UNTHROTTLE]	= sched_bandwidth__unthrottle,
+};
 
 /* An event has come at @time, which is past the current period, if there is one yet. */
 static void next_period(struct sched_model *m, u64 time)
@@ -136,24 +84,26 @@ static void next_period(struct sched_model *m, u64 time)
 	if (!m->start) {
 		m->start = time;
 		m->cov->scope = rec->src.scope;
-		m->period_end = rec->tick ? time + rec->period : UINT64_MAX;
+		rec->store.some_tasks = m->cov->scope.some_tasks;
+		m->period_end = rec->period ? time + rec->period : UINT64_MAX;
 	}
 
-	while (rec->tick && time >= m->period_end && !m->err) {
+	while (rec->period && time >= m->period_end && !m->err) {
 		m->now = m->period_end;
 		m->period_end += rec->period;
 		sched_cpus__reach_holes(m);
 		sched_states__flush(m);
-		sched_lives__reap(m, 0);
+		sched_task__reap(m, 0);
 		m->start = m->now;
-		if (!m->err)
-			m->err = rec->tick(m->now - rec->period, m->now, rec->arg);
+		for (struct sched_listener *l = rec->listeners; l && !m->err; l = l->next)
+			m->err = l->tick ? l->tick(l, m->now - rec->period, m->now) : 0;
 	}
 }
 
 int sched_recording__add(struct sched_recording *rec, const struct sched_event *e)
 {
 	struct sched_model *m = rec->model ?: new_model(rec);
+	struct sched_task *curr = NULL;
 
 	if (!m)
 		return -ENOMEM;
@@ -171,15 +121,17 @@ int sched_recording__add(struct sched_recording *rec, const struct sched_event *
 	if (!list_empty(&m->holes))
 		sched_cpus__reach_holes(m);
 
-	if (e->kind == SCHED_EV_THROTTLE)
-		sched_bandwidth__throttle(m, &e->quota);
-	else if (e->kind == SCHED_EV_UNTHROTTLE)
-		sched_bandwidth__unthrottle(m, &e->quota);
-	else
-		add_on_cpu(m, e);
+	if (e->kind == SCHED_EV_SWITCH_IN)
+		curr = sched_states__switch_in(m, e);
+	else if (e->kind < SCHED_EV_SWITCH_IN)
+		curr = sched_cpus__current(m, &e->ctx);
+	if (curr)
+		describe(m, curr, &e->current);
+	if (handlers[e->kind])
+		handlers[e->kind](m, curr, e);
 
-	if (m->nr_graves > SCHED_MAX_GRAVES)
-		sched_lives__reap(m, SCHED_MAX_GRAVES);
+	if (m->nr_dead > SCHED_MAX_DEAD)
+		sched_task__reap(m, SCHED_MAX_DEAD);
 	return m->err;
 }
 
@@ -191,7 +143,7 @@ int sched_recording__finish(struct sched_recording *rec)
 		return -ENOMEM;
 
 	/* Those that lived to the end are not gone. */
-	sched_lives__reap(m, 0);
+	sched_task__reap(m, 0);
 	sched_cpus__reach_holes(m);
 	sched_states__finish(m);
 	return m->err;
@@ -226,13 +178,14 @@ void sched_recording__exit(struct sched_recording *rec)
 	struct sched_model *m = rec->model;
 
 	if (m) {
-		sched_lives__exit(m);
+		sched_task__free_all(m);
 		sched_cpus__exit(m);
 		sched_cgroups__exit(&m->cgroups);
 		sched_threads__exit(&rec->threads);
 		free(m->legs.leg);
 		zfree(&rec->model);
 	}
+	sched_store__exit(&rec->store);
 	sched_lock_uses__exit(&rec->locks);
 	sched_coverage__exit(&rec->coverage);
 	sched_source__exit(&rec->src);
