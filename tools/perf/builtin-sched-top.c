@@ -89,7 +89,7 @@ static void suspend(int sig __maybe_unused)
 	errno = saved;
 }
 
-static void ping(int sig)
+static void on_timer(int sig)
 {
 	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
 	int saved = errno;
@@ -283,7 +283,7 @@ static int watch(struct sched_top *top)
 	catch(SIGINT, stop);
 	catch(SIGQUIT, stop);
 	catch(SIGTERM, stop);
-	catch(SIGALRM, ping);
+	catch(SIGALRM, on_timer);
 
 	keyboard = top->screen && tcgetpgrp(STDIN_FILENO) == getpgrp();
 	if (keyboard) {

@@ -2,7 +2,7 @@
 /* The words for what an interval can be. */
 #include "interval.h"
 
-const char sched_interrupt[] = "[interrupt]";
+const char * const sched_interrupt = "[interrupt]";
 
 const char *sched_wait__name(int what)
 {

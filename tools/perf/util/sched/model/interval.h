@@ -78,7 +78,7 @@ struct sched_who {
 	size_t serial;
 };
 
-extern const char sched_interrupt[];
+extern const char * const sched_interrupt;
 
 /**
  * struct sched_leg - a part of a wait for a CPU

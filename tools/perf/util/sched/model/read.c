@@ -53,6 +53,11 @@ static void describe(struct sched_model *m, struct sched_task *task,
 	sched_task__maybe_name(m, task, &current->name);
 }
 
+static void take_fork(struct sched_model *m, struct sched_task *curr, const struct sched_event *e)
+{
+	sched_states__fork(m, curr, e);
+}
+
 static void take_exit(struct sched_model *m __maybe_unused, struct sched_task *curr,
 		      const struct sched_event *e __maybe_unused)
 {
@@ -66,7 +71,7 @@ static void (* const handlers[SCHED_NR_EVENT_KINDS])(struct sched_model *m, stru
 	[SCHED_EV_SWITCH]	= sched_states__switch,
 	[SCHED_EV_WAKEUP]	= sched_states__wakeup,
 	[SCHED_EV_MIGRATE]	= sched_states__migrate,
-	[SCHED_EV_FORK]		= sched_states__fork,
+	[SCHED_EV_FORK]		= take_fork,
 	[SCHED_EV_RENAME]	= sched_states__rename,
 	[SCHED_EV_EXIT]		= take_exit,
 	[SCHED_EV_DUMP]		= sched_states__dump,

@@ -56,7 +56,7 @@ struct sched_task *sched_task__add(struct sched_model *m, int tid, u64 start)
 		task->t.pid = info.pid ?: -1;
 		task->t.kthread |= info.kthread;
 		task->t.command = info.command;
-		task->t.elder = info.elder;
+		task->t.preexisting = info.preexisting;
 		task->left_out = info.left_out;
 		set_name(m, task, info.comm, strlen(info.comm));
 	}
@@ -97,7 +97,7 @@ struct sched_task *sched_task__findnew(struct sched_model *m, struct sched_task 
 
 	if (!task) {
 		task = sched_task__add(m, tid, m->start);
-		if (!task || task->t.elder)
+		if (!task || task->t.preexisting)
 			return task;
 
 		/* Its birth may be among what is missing. */

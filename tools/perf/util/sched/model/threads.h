@@ -45,7 +45,7 @@ struct sched_cgroup;
  *	leader's id. NULL if that was not seen, or if threads are being freed.
  * @birth: if @born, when
  * @born: it was created during the recording
- * @elder: it is known to be older than the recording
+ * @preexisting: it is known to be older than the recording
  * @recycled: an earlier thread in the table had the same id
  * @kthread: it is known to be a kernel thread
  * @command: it belongs to the recorded command; its children inherit this
@@ -69,7 +69,7 @@ struct sched_thread {
 	struct sched_thread *parent;
 	u64 birth;
 	bool born;
-	bool elder;
+	bool preexisting;
 	bool recycled;
 	bool kthread;
 	bool command;

@@ -25,7 +25,7 @@
  * @pid: its process, or 0
  * @kthread: it is a kernel thread
  * @command: it belongs to the recorded command
- * @elder: it is older than the recording
+ * @preexisting: it is older than the recording
  * @left_out: only its switches to and from some other threads were recorded
  * @comm: its name so far, or ""
  */
@@ -33,7 +33,7 @@ struct sched_task_info {
 	int pid;
 	bool kthread;
 	bool command;
-	bool elder;
+	bool preexisting;
 	bool left_out;
 	char comm[SCHED_SHORT_NAME + 1];
 };

@@ -239,7 +239,7 @@ static int deliver_fork(struct sched_tasks *tasks, struct sched_task *task, stru
 
 	task->info.kthread = e->current.ns_pid == KTHREADD_PID && task->info.pid != KTHREADD_PID;
 	task->info.command = parent && parent->info.command;
-	task->info.elder = !e->ctx.time;
+	task->info.preexisting = !e->ctx.time;
 	task->global_tid = 0;
 	task->exited = 0;
 	if (parent && parent != task)
