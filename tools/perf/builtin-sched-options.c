@@ -83,11 +83,9 @@ const struct option sched_input_options[] = {
 	OPT_PARENT(sched_thread_options)
 };
 
-static int spare_inputs(const char *output)
+int sched_options__spare_files(const char *output)
 {
-	bool piped = !input_name || !strcmp(input_name, "-");
 	int err = sched_output__check(output) ?:
-		  sched_output__spare(output, piped ? "/dev/stdin" : input_name) ?:
 		  sched_output__spare(output, symbol_conf.kallsyms_name) ?:
 		  sched_output__spare(output, symbol_conf.vmlinux_name);
 	struct str_node *file;
@@ -101,6 +99,8 @@ static int spare_inputs(const char *output)
 
 int sched_options__apply(struct sched_recording *rec, bool force, const char *output)
 {
+	bool piped = !input_name || !strcmp(input_name, "-");
+
 	if (other_input) {
 		pr_err("Both %s and %s were given with -i, but only one can be read.\n",
 		       other_input, input_name);
@@ -111,5 +111,6 @@ int sched_options__apply(struct sched_recording *rec, bool force, const char *ou
 	rec->src.path = input_name ?: sched_source__default_path();
 	rec->src.force = force || force_input;
 	return symbol__validate_sym_arguments() ?: sched_selection__parse(&sched_selection) ?:
-	       spare_inputs(output);
+	       sched_options__spare_files(output) ?:
+	       sched_output__spare(output, piped ? "/dev/stdin" : input_name);
 }

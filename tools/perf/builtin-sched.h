@@ -13,6 +13,7 @@ int cmd_sched_why(int argc, const char **argv, bool force);
 int cmd_sched_diff(int argc, const char **argv, bool force);
 int cmd_sched_record(int argc, const char **argv, int (*plain)(int argc, const char **argv));
 int cmd_sched_top(int argc, const char **argv);
+int cmd_sched_hang(int argc, const char **argv);
 
 /* As 'record --waits', to a reader on this machine, which needs no names and cannot wait. */
 int sched_record__live(int argc, const char **argv);
@@ -33,5 +34,8 @@ int sched_option__once(const struct option *opt, const char *value, int unset);
  * that writing to @output would destroy nothing. Explains failures.
  */
 int sched_options__apply(struct sched_recording *rec, bool force, const char *output);
+
+/* Of that, only make sure that @output is no recording, nor a file that an option names. */
+int sched_options__spare_files(const char *output);
 
 #endif /* __PERF_BUILTIN_SCHED_H */

@@ -38,3 +38,9 @@ latency() {
 	perf sched latency -p -i "$1" | sed -nE 's/(avg|max|max start|max end)://g; s/ 0 ns/ 0.000 ms/g
 		s/ +0\.000000 s//g; s/[ |]+/ /g; s/ $//; s/^ (.*:)/\1/p'
 }
+
+# hang NAME OPTION...: "perf sched hang" on the /proc that make-proc makes of NAME.proc.
+hang() {
+	[ -d "$1" ] || make-proc "$1" <"$1.proc" || return
+	PROCFS_PATH=$PWD/$1 perf sched hang --over 1ms "${@:2}" | sed 's|\.\./\.\./files/|/|'
+}

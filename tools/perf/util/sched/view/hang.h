@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SCHED_VIEW_HANG_H
+#define __PERF_SCHED_VIEW_HANG_H
+
+#include <stdio.h>
+#include "util/sched/source/hang.h"
+
+/* These return 0 or -ENOMEM. Without @all, the text has only the start of a long list. */
+int sched_hang__text(const struct sched_hang *hang, bool all, FILE *out);
+int sched_hang__json(const struct sched_hang *hang, FILE *out);
+
+/* Such as "db:12 waits for the mutex log_lock, held by db:13". */
+void sched_hang_thread__print(const struct sched_hang_thread *t, FILE *out);
+
+#endif /* __PERF_SCHED_VIEW_HANG_H */
