@@ -50,7 +50,7 @@ enum sched_delay {
 	SCHED_NR_DELAYS
 };
 
-struct sched_span {
+struct sched_period {
 	u64 start;
 	u64 end;
 };

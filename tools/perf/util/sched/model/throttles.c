@@ -36,7 +36,7 @@ static u64 last_end(const struct sched_throttled *list)
 	return list->nr ? list->past[list->nr - 1].end : 0;
 }
 
-static int add_past(struct sched_throttled *list, struct sched_span span)
+static int add_past(struct sched_throttled *list, struct sched_period span)
 {
 	span.end = max(span.end, last_end(list));
 	while (list->nr && last_end(list) >= span.start) {
@@ -55,7 +55,7 @@ static int add_past(struct sched_throttled *list, struct sched_span span)
 	return 0;
 }
 
-static int close_quota(struct sched_throttles *all, struct sched_quota_log *quota, struct sched_span span)
+static int close_quota(struct sched_throttles *all, struct sched_quota_log *quota, struct sched_period span)
 {
 	for (int i = 0; quota->start && i <= !quota->named; i++)
 		list_del(&quota->node[i]);
@@ -99,7 +99,7 @@ int sched_throttles__end(struct sched_throttles *all, const struct sched_cgroup 
 		return 0;
 	if (!quota->start)
 		quota->named = named;
-	return close_quota(all, quota, (struct sched_span){ quota->start ?: seen, time });
+	return close_quota(all, quota, (struct sched_period){ quota->start ?: seen, time });
 }
 
 bool sched_throttles__any_open(const struct sched_throttles *all)
@@ -114,7 +114,7 @@ int sched_throttles__end_all(struct sched_throttles *all, u64 time)
 	while (!err && sched_throttles__any_open(all)) {
 		struct sched_quota_log *quota = list_first_entry(&all->any[0].open, struct sched_quota_log, node[0]);
 
-		err = close_quota(all, quota, (struct sched_span){ quota->start, time });
+		err = close_quota(all, quota, (struct sched_period){ quota->start, time });
 	}
 	return err;
 }
@@ -186,10 +186,10 @@ void sched_throttles__exit(struct sched_throttles *all)
 static bool covers(const struct sched_throttled *list, u64 open, struct sched_leg *leg)
 {
 	size_t at = nr_before(list, leg->start);
-	struct sched_span span = { open ?: UINT64_MAX, UINT64_MAX };
+	struct sched_period span = { open ?: UINT64_MAX, UINT64_MAX };
 
 	if (at < list->nr && span.start > leg->start)
-		span = (struct sched_span){ min(list->past[at].start, span.start), list->past[at].end };
+		span = (struct sched_period){ min(list->past[at].start, span.start), list->past[at].end };
 	leg->end = min(leg->end, span.start > leg->start ? span.start : span.end);
 	return span.start <= leg->start;
 }

@@ -329,7 +329,7 @@ static void find_deadlock(const struct sched_locks *locks, struct sched_findings
 {
 	for (size_t i = 0, next; i < locks->nr_stuck && found->nr < MAX_ALIKE; i = next) {
 		const struct sched_stuck *stuck = &locks->stuck[i];
-		struct sched_span all = stuck->span;
+		struct sched_period all = stuck->span;
 		size_t nr_locks = 1;
 
 		for (next = i + 1; next < locks->nr_stuck; next++) {

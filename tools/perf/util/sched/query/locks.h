@@ -67,7 +67,7 @@ struct sched_lock {
  */
 struct sched_stuck {
 	struct sched_who who;
-	struct sched_span span;
+	struct sched_period span;
 	struct sched_lock_key key;
 	const struct sched_lock_use *use;
 };

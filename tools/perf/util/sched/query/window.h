@@ -11,7 +11,7 @@
 struct sched_window {
 	const struct sched_selection *sel;
 	const struct sched_source *src;
-	struct sched_span span;		/* --time, once @known */
+	struct sched_period span;		/* --time, once @known */
 	bool known;
 };
 
