@@ -34,7 +34,8 @@ int sched_option__once(const struct option *opt, const char *value, int unset)
 	const char **kept = opt->value;
 
 	if (!unset && *kept && strcmp(*kept, value)) {
-		pr_err("--%s was given twice, as '%s' and as '%s'.\n", opt->long_name, *kept, value);
+		pr_err("--%s was given twice, as '%s' and as '%s'.\n", opt->long_name, *kept,
+		       value);
 		exit(129);
 	}
 	*kept = unset ? NULL : value;

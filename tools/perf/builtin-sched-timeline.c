@@ -71,7 +71,8 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		return 1;
 	}
 	if (max_rows && json)
-		usage_with_options_msg(usage, options, "--rows is for an SVG; JSON has every thread");
+		usage_with_options_msg(usage, options,
+				       "--rows is for an SVG; JSON has every thread");
 	if (max_rows)
 		rows = strtoul(max_rows, &end, 10);
 	if (max_rows && (*end || !rows || rows > SCHED_SVG_MAX_ROWS)) {

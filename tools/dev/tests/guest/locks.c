@@ -91,7 +91,7 @@ static void hold(void *mutex)
 	usleep(10 * MS);
 }
 
-static void ledger(void)
+static void hand_over(void)
 {
 	for (char name[] = "ledger-0"; name[7] < '4'; name[7]++)
 		start(1, strdup(name), hold, &ledger_lock);
@@ -142,7 +142,8 @@ static void map_and_unmap(void *arg)
 {
 	size_t size = 8 << 20;
 
-	munmap(mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0), size);
+	munmap(mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+	       size);
 }
 
 /* The first fault in a mapping takes mmap_lock, even where there are per-VMA locks. */
@@ -273,7 +274,7 @@ static const struct {
 	const char *name;
 	void (*play)(void);
 } scenes[] = {
-	{ "ledger", ledger }, { "shared", shared }, { "rwlock", rwlock }, { "mmap", mmap_lock },
+	{ "ledger", hand_over }, { "shared", shared }, { "rwlock", rwlock }, { "mmap", mmap_lock },
 	{ "signalled", signalled }, { "waitv", waitv }, { "barrier", barrier }, { "pool", pool },
 	{ "deadlock", deadlock },
 };

@@ -315,7 +315,8 @@ static struct thread *find_thread(const char *word)
 	struct thread *found = NULL;
 
 	for (struct thread *t = threads; t < threads + nr_threads; t++) {
-		if (strcmp(t->name, word) && (word[strspn(word, "0123456789")] || t->tid != atoi(word)))
+		if (strcmp(t->name, word) &&
+		    (word[strspn(word, "0123456789")] || t->tid != atoi(word)))
 			continue;
 		if (found)
 			fail("several threads are %s", word);
@@ -369,7 +370,8 @@ static void add_frames(struct stack *stack, const char *list, bool sleep)
 		} else if (*list == '?') {
 			ADD(&stack->kernel, u64, KERNEL_TEXT - KERNEL_SYMBOL_SIZE);
 		} else {
-			ADD(&stack->kernel, u64, kernel_address(intern(&kernel_functions, list, len)));
+			ADD(&stack->kernel, u64,
+			    kernel_address(intern(&kernel_functions, list, len)));
 		}
 	}
 }
@@ -378,8 +380,10 @@ static void add_user_frames(struct stack *stack, const char *list)
 {
 	for (size_t len; list && *list; list += len + !!list[len]) {
 		len = strcspn(list, ",");
-		ADD(&stack->user, u64, *list == '?' ? NO_SYMBOL :
-		    PROGRAM_BASE + PROGRAM_TEXT + intern(&functions, list, len) * FUNCTION_SIZE + 8);
+		ADD(&stack->user, u64,
+		    *list == '?' ? NO_SYMBOL :
+				   PROGRAM_BASE + PROGRAM_TEXT +
+					   intern(&functions, list, len) * FUNCTION_SIZE + 8);
 	}
 }
 
@@ -435,7 +439,8 @@ static void add_sample(int event, struct origin at, int flags, struct stack stac
 		if (curr->kthread)
 			ADD(&events, u64, PERF_SAMPLE_REGS_ABI_NONE);
 		else
-			ADD(&events, u64, PERF_SAMPLE_REGS_ABI_64, stack.val, stack.op, stack.futex);
+			ADD(&events, u64, PERF_SAMPLE_REGS_ABI_64, stack.val, stack.op,
+			    stack.futex);
 	}
 	if (sample_type(event) & PERF_SAMPLE_CGROUP)
 		ADD(&events, u64, curr->cgroup);
@@ -560,7 +565,8 @@ static void wakes(const char *who)
 
 	if (flags)
 		add_frames(&stack, flags == FLAG_HARDIRQ ? HARDIRQ_FRAMES : SOFTIRQ_FRAMES, false);
-	wake(WAKING, t, flags ? cpu_option("cpu=", t->cpu) : cpu_of(find_thread(who)), flags, stack);
+	wake(WAKING, t, flags ? cpu_option("cpu=", t->cpu) : cpu_of(find_thread(who)), flags,
+	     stack);
 }
 
 static void forks(const char *who)

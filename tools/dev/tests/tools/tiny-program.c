@@ -24,7 +24,8 @@ static void add_symbols(struct buffer *symbols, struct buffer *strings, const st
 	for (int i = 0; i < names->nr; i++) {
 		ADD(symbols, Elf64_Sym, {
 			.st_name = add_name(strings, names->name[i]),
-			.st_info = ELF64_ST_INFO(STB_GLOBAL, section == TEXT ? STT_FUNC : STT_OBJECT),
+			.st_info = ELF64_ST_INFO(STB_GLOBAL,
+						 section == TEXT ? STT_FUNC : STT_OBJECT),
 			.st_shndx = section,
 			.st_value = (section == TEXT ? PROGRAM_TEXT : PROGRAM_BSS) + i * size,
 			.st_size = size,

@@ -38,8 +38,9 @@ void sched_bandwidth__throttle(struct sched_model *m, struct sched_task *curr __
 	const struct sched_cgroup *cgroup = sched_bandwidth__cgroup(m, quota->cgroup);
 
 	/* In a gap, its end may be lost. If it is not, that end will tell of it. */
-	if (cgroup && sched_throttles__begin(throttles_of(m, quota->cpu), cgroup, is_named(m, cgroup),
-					     m->now, sched_coverage__whole_since(m->cov, m->now)))
+	if (cgroup &&
+	    sched_throttles__begin(throttles_of(m, quota->cpu), cgroup, is_named(m, cgroup), m->now,
+				   sched_coverage__whole_since(m->cov, m->now)))
 		m->err = -ENOMEM;
 }
 
@@ -51,7 +52,8 @@ static u64 start_of_oldest_wait(const struct sched_model *m)
 	sched_recording__for_each_thread(m->rec, t) {
 		const struct sched_task *task = sched_task__of(t);
 
-		if (!t->dead && (task->open.state == SCHED_RUNNABLE || (task->fresh && task->ready)))
+		if (!t->dead &&
+		    (task->open.state == SCHED_RUNNABLE || (task->fresh && task->ready)))
 			start = min(start, task->open.start);
 	}
 	return start;

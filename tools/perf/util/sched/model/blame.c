@@ -21,8 +21,8 @@ static int add_turn(u64 start, const struct sched_culprit *who, void *arg)
 	return to->fn ? to->fn(start, who, to->arg) : 0;
 }
 
-static int share_leg(const struct sched_store *store, const struct sched_leg *leg, u64 start, u64 end,
-		     struct sharing *to)
+static int share_leg(const struct sched_store *store, const struct sched_leg *leg, u64 start,
+		     u64 end, struct sharing *to)
 {
 	const struct sched_cpu_track *cpu = &store->cpus[leg->cpu];
 	const struct sched_holders *holders = leg->on_and_off ? leg->on_and_off->holders :
@@ -92,7 +92,8 @@ int sched_store__blame(const struct sched_store *store, const struct sched_inter
 			continue;
 		if (leg->on_and_off)
 			add_throttled(blame, leg->quota,
-				      sched_quota_log__throttled(leg->on_and_off, start, end), &lead);
+				      sched_quota_log__throttled(leg->on_and_off, start, end),
+				      &lead);
 		if (leg->throttled)
 			add_throttled(blame, leg->quota, end - start, &lead);
 		else

@@ -11,7 +11,8 @@ enum sched_cause sched_cause__of_wait(enum sched_cause sleep, enum sched_cause w
 
 static inline bool sched_cause__is_lock(enum sched_cause cause)
 {
-	return cause == SCHED_CAUSE_FUTEX || cause == SCHED_CAUSE_FLOCK || cause == SCHED_CAUSE_LOCK;
+	return cause == SCHED_CAUSE_FUTEX || cause == SCHED_CAUSE_FLOCK ||
+	       cause == SCHED_CAUSE_LOCK;
 }
 
 /* Whether a wakeup with this clue is one that breaks into any interruptible sleep. */

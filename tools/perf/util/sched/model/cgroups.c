@@ -10,7 +10,8 @@ struct sched_cgroup *sched_cgroups__findnew(struct sched_cgroups *cgroups, u64 i
 	struct stack_entry *entry = stack_table__findnew(&cgroups->by_id, &id, sizeof(id));
 
 	if (entry && !entry->ptr)
-		entry->ptr = memdup(&(struct sched_cgroup){ .id = id }, sizeof(struct sched_cgroup));
+		entry->ptr =
+			memdup(&(struct sched_cgroup){ .id = id }, sizeof(struct sched_cgroup));
 	return entry ? entry->ptr : NULL;
 }
 

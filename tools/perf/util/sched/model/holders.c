@@ -104,7 +104,8 @@ static inline void add_tiny(struct sched_shares *shares, const struct sched_culp
 {
 	struct sched_culprit *best = NULL;
 
-	for (struct sched_culprit *c = shares->list; who->tid && c < shares->list + shares->nr; c++) {
+	for (struct sched_culprit *c = shares->list; who->tid && c < shares->list + shares->nr;
+	     c++) {
 		if (c->cgroup != who->cgroup)
 			continue;
 		if (c->tid == SCHED_CROWD ? c->comm == who->comm || (!c->comm && !best) :
@@ -184,7 +185,8 @@ static inline void add_turns(const struct sched_holders *h, u64 first, u64 last,
 {
 	u64 end = min(start_of(h, last), to);
 
-	for (first = max(first, oldest_of(h, h->nr, MAX_TURNS)); last > first && end > from; last--) {
+	for (first = max(first, oldest_of(h, h->nr, MAX_TURNS)); last > first && end > from;
+	     last--) {
 		const struct sched_culprit *turn = turn_at(h, last - 1);
 		u64 start = max(sched_turn__start(turn), from);
 
@@ -281,7 +283,8 @@ void sched_holders__exit(struct sched_holders *h)
 	free_all(h, SCHED_HOLDERS_LEVELS);
 }
 
-static inline int append(struct sched_holders *h, u64 start, u64 end, const struct sched_culprit *who)
+static inline int append(struct sched_holders *h, u64 start, u64 end,
+			 const struct sched_culprit *who)
 {
 	struct sched_culprit *turn = grow(h, h->turns, h->nr, MAX_TURNS, sizeof(*turn));
 

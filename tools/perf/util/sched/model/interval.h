@@ -187,7 +187,8 @@ static inline void sched_listeners__add(struct sched_listener **list, struct sch
 	*list = new;
 }
 
-static inline int sched_listeners__tell(struct sched_listener *list, const struct sched_interval *iv)
+static inline int sched_listeners__tell(struct sched_listener *list,
+					const struct sched_interval *iv)
 {
 	int err = 0;
 

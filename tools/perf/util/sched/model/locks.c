@@ -40,7 +40,8 @@ static struct sched_lock_use *use_of(const struct sched_lock_uses *uses, struct 
 /* The entry that stands for all keys of its lock. Each on the way is pointed further. */
 static struct stack_entry *first_of(const struct sched_lock_uses *uses, struct stack_entry *entry)
 {
-	while (entry && memcmp(entry->key, &use_of(uses, entry)->key, sizeof(struct sched_lock_key))) {
+	while (entry &&
+	       memcmp(entry->key, &use_of(uses, entry)->key, sizeof(struct sched_lock_key))) {
 		struct stack_entry *next = lookup(uses, &use_of(uses, entry)->key);
 
 		if (next)
@@ -95,7 +96,8 @@ static bool goes_first(const struct sched_lock_uses *uses, struct stack_entry *a
 static void join(struct sched_lock_uses *uses, const struct sched_lock_key *x,
 		 const struct sched_lock_key *y)
 {
-	struct stack_entry *a = first_of(uses, lookup(uses, x)), *b = first_of(uses, lookup(uses, y));
+	struct stack_entry *a = first_of(uses, lookup(uses, x)),
+			   *b = first_of(uses, lookup(uses, y));
 	struct sched_lock_use *first, *other;
 
 	if (!a || !b || a == b)
@@ -182,7 +184,8 @@ static struct site site_of(struct sched_lock_uses *uses, const struct sched_fram
 	uses->by_frames.nr_private = DIV_ROUND_UP(sizeof(*site), sizeof(u64));
 	entry = stack_table__findnew(&uses->by_frames, &key, sizeof(key));
 	site = entry ? stack_table__private(&uses->by_frames, entry) : NULL;
-	if (site && (nr == uses->by_frames.nr_entries || !describe_site(uses, frames, kernel, site)))
+	if (site &&
+	    (nr == uses->by_frames.nr_entries || !describe_site(uses, frames, kernel, site)))
 		return *site;
 	*err = -ENOMEM;
 	return (struct site){};
@@ -279,7 +282,8 @@ static struct site find_runtime(struct sched_lock_uses *uses, const struct sched
 
 	if (!site.name && !site.denies && released)
 		site = site_of(uses, iv->waker_frames, false, err);
-	else if (!site.name && !site.denies && sleeper->runtime_address == (iv->futex.address & ~7ULL))
+	else if (!site.name && !site.denies &&
+		 sleeper->runtime_address == (iv->futex.address & ~7ULL))
 		site.name = sleeper->runtime;
 
 	if (site.name || released) {

@@ -38,7 +38,8 @@ int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle)
 		return -ENOMEM;
 
 	if (!ranks->nr || run_at(ranks, ranks->nr - 1)->rank != rank)
-		*run_at(ranks, ranks->nr++) = (struct sched_rank_run){ .start = time, .rank = rank };
+		*run_at(ranks, ranks->nr++) =
+			(struct sched_rank_run){ .start = time, .rank = rank };
 	run = run_at(ranks, ranks->nr - 1);
 	run->switched = time;
 	run->idled |= idle;

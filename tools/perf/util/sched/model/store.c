@@ -105,9 +105,8 @@ static void get_waker(const struct sched_store *store, const struct sched_track 
 		then = sched_store__facts(store, sched_track__find(waker, iv->woken - 1));
 		if (then->state != SCHED_RUNNING)
 			then = sched_store__facts(store, sched_track__find(waker, iv->woken));
-		iv->waker = (struct sched_who){
-			then->comm, then->cgroup, waker->thread->tid, waker->thread->pid, piece->link
-		};
+		iv->waker = (struct sched_who){ then->comm, then->cgroup, waker->thread->tid,
+						waker->thread->pid, piece->link };
 		iv->woken_on = then->cpu;
 	}
 }

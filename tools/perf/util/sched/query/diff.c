@@ -167,7 +167,8 @@ int sched_diff__compare(struct sched_diff *diff)
 
 			/* A cgroup that is made again has another id. */
 			if (group->key.cgroup && group->key.cgroup->path)
-				group->key = (struct sched_group_key){ .name = group->key.cgroup->path };
+				group->key =
+					(struct sched_group_key){ .name = group->key.cgroup->path };
 			group->side = side;
 			all[at++] = group;
 		}

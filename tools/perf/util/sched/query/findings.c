@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Look through the groups by name and cgroup for trouble that is large, and whose cause is clear. */
+/* Look through the groups by name and cgroup for large trouble whose cause is clear. */
 #include <string.h>
 #include <linux/kernel.h>
 #include "findings.h"
@@ -130,9 +130,11 @@ static struct sched_verdict find_holder(const struct sched_group *group,
 static bool works_with(const struct sched_group *group, const char *comm)
 {
 	for (const struct sched_wait *wait = group->sums.waits; comm && wait; wait = wait->next) {
-		struct sched_verdict by = sched_tally__verdict(&wait->by, wait->ns, /*cgroups=*/false);
+		struct sched_verdict by =
+			sched_tally__verdict(&wait->by, wait->ns, /*cgroups=*/false);
 
-		if (wait->what != SCHED_WAIT_CPU && wait->count >= 10 && by.who.comm == comm && by.clear)
+		if (wait->what != SCHED_WAIT_CPU && wait->count >= 10 && by.who.comm == comm &&
+		    by.clear)
 			return true;
 	}
 	return false;
@@ -189,7 +191,8 @@ static bool find_lock(const struct sched_summary *sum, struct sched_finding *f)
 	const struct sched_party *holder;
 	int nr = 0;
 
-	if (max(lock_time(f->group, SCHED_CAUSE_FUTEX), lock_time(f->group, SCHED_CAUSE_LOCK)) < MIN_NS)
+	if (max(lock_time(f->group, SCHED_CAUSE_FUTEX), lock_time(f->group, SCHED_CAUSE_LOCK)) <
+	    MIN_NS)
 		return false;
 
 	for (size_t i = 0; i < sum->locks.nr && nr < MAX_LOCKS; i++) {
@@ -216,7 +219,8 @@ static bool find_lock(const struct sched_summary *sum, struct sched_finding *f)
 	f->own = is_share(time_as(f->group, f->lock, SCHED_RELEASERS), f->lock->ns, 50);
 
 	holder = f->lock->parties[SCHED_RELEASERS];
-	if (!f->own && f->lock->nr_parties[SCHED_RELEASERS] && is_share(holder->ns, f->lock->ns, 50)) {
+	if (!f->own && f->lock->nr_parties[SCHED_RELEASERS] &&
+	    is_share(holder->ns, f->lock->ns, 50)) {
 		f->by.who = (struct sched_culprit){
 			.comm	= holder->comm,
 			.cgroup	= holder->cgroup,
@@ -402,9 +406,10 @@ void sched_summary__findings(const struct sched_summary *sum, struct sched_findi
 			break;
 
 		for (size_t i = 0; i < peers->nr; i++)
-			best.namesakes |= peers->all[i] != best.group &&
-					  sched_group__has(best.group, peers->all[i]->key.name, NULL) &&
-					  peers->all[i]->sums.load >= MIN_NS;
+			best.namesakes |=
+				peers->all[i] != best.group &&
+				sched_group__has(best.group, peers->all[i]->key.name, NULL) &&
+				peers->all[i]->sums.load >= MIN_NS;
 		found->list[found->nr++] = best;
 	}
 	if (unnamed.ns)

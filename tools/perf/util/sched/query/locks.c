@@ -222,7 +222,8 @@ static int add_lock(struct sched_locks *locks, struct row *rows, size_t nr)
 		lock->ns += rows[i].ns;
 		lock->count += tally->count;
 		if (tally->longest > lock->longest ||
-		    (tally->longest == lock->longest && tally->longest_start < lock->longest_start)) {
+		    (tally->longest == lock->longest &&
+		     tally->longest_start < lock->longest_start)) {
 			lock->longest = tally->longest;
 			lock->longest_start = tally->longest_start;
 		}

@@ -178,7 +178,8 @@ static int add_holder(u64 start __maybe_unused, const struct sched_culprit *who,
 		.kind = SCHED_NODE_HOLDER,
 	};
 
-	return add_detail(to, &label, who->tid ? store->threads[who->serial].thread : NULL, who->ns);
+	return add_detail(to, &label, who->tid ? store->threads[who->serial].thread : NULL,
+			  who->ns);
 }
 
 static int add_details(struct places *to, const struct sched_interval *iv)
@@ -250,7 +251,8 @@ static int find_pools(struct sched_tree *tree, const struct sched_why *why)
 		entry = stack_table__findnew(&tree->masks, mask, strlen(mask));
 		if (!entry)
 			return no_memory();
-		entry->ptr = nr < tree->masks.nr_entries || entry->ptr == name ? (char *)name : NULL;
+		entry->ptr = nr < tree->masks.nr_entries || entry->ptr == name ? (char *)name :
+										 NULL;
 	}
 	return 0;
 }
@@ -265,7 +267,8 @@ static int add_subjects(struct sched_tree *tree, const struct sched_why *why)
 	for (size_t i = 0; i < why->nr_subjects && !err; i++) {
 		const struct sched_subject *subject = &why->subjects[i];
 		struct sched_label label = {
-			.name = tree->masks.nr_entries > 1 ? NULL : name_of(tree, subject_name(why, i)),
+			.name = tree->masks.nr_entries > 1 ? NULL :
+							     name_of(tree, subject_name(why, i)),
 			.kind = SCHED_NODE_SUBJECT,
 		};
 		struct sched_node *node = findnew(tree, &tree->root, &label,

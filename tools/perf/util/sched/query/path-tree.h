@@ -106,7 +106,7 @@ struct sched_tree {
 	size_t max_nodes;
 	struct hlist_head *buckets;
 	struct stack_table members;
-	struct stack_table masks;	/* to the one subject's name that fits, or NULL if several do */
+	struct stack_table masks;	/* to the one subject's name that fits, or NULL */
 	struct stack_table pools;	/* the address of a name to what it goes by */
 	const struct sched_why *why;
 };

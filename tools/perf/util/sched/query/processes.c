@@ -58,8 +58,8 @@ static void add_to_process(struct sched_process *list, size_t *nr, struct sched_
 	p->nr_threads++;
 }
 
-struct sched_process *sched_processes__sort(struct sched_totals **threads, size_t nr_threads, int key,
-					    size_t *nr)
+struct sched_process *sched_processes__sort(struct sched_totals **threads, size_t nr_threads,
+					    int key, size_t *nr)
 {
 	struct sched_process *list = calloc(nr_threads, sizeof(*list)), *p;
 

@@ -21,8 +21,8 @@ struct sched_process {
  * The processes of @threads, into which they point: the recorded command's first, and
  * then by the sort @key. Counts them in @nr. Returns NULL if out of memory.
  */
-struct sched_process *sched_processes__sort(struct sched_totals **threads, size_t nr_threads, int key,
-					    size_t *nr);
+struct sched_process *sched_processes__sort(struct sched_totals **threads, size_t nr_threads,
+					    int key, size_t *nr);
 
 /* A process that has only its main thread takes one line, not two. */
 static inline bool sched_process__needs_heading(const struct sched_process *p)

@@ -56,7 +56,8 @@ static int add_detail(struct sched_wait *wait, const char *func, const struct sc
 	return sched_tally__add(&wait->detail, &c);
 }
 
-static void add_delay(struct sched_sums *sums, enum sched_delay delay, u64 ns, u64 longest, bool cut)
+static void add_delay(struct sched_sums *sums, enum sched_delay delay, u64 ns, u64 longest,
+		      bool cut)
 {
 	sums->delay_ns[delay] += ns;
 	if (longest > sums->delay_longest[delay]) {
@@ -72,7 +73,9 @@ static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
 		add_delay(sums, i, blame->ns[i], blame->ns[i], cut);
 	if (blame->ns[SCHED_DELAY_IDLE_CPU] >= SCHED_STALL_NS)
 		sums->stalled_ns += blame->ns[SCHED_DELAY_IDLE_CPU];
-	return blame->quota ? add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]) : 0;
+	return blame->quota ?
+		       add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]) :
+		       0;
 }
 
 int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
@@ -150,7 +153,8 @@ int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,
 	for (int i = 0; i < SCHED_NR_DOUBTS; i++)
 		sums->doubt_ns[i] += other->doubt_ns[i];
 	for (int i = 0; i < SCHED_NR_DELAYS; i++)
-		add_delay(sums, i, other->delay_ns[i], other->delay_longest[i], other->delay_cut[i]);
+		add_delay(sums, i, other->delay_ns[i], other->delay_longest[i],
+			  other->delay_cut[i]);
 	sums->lost += other->lost;
 	sums->stalled_ns += other->stalled_ns;
 	sums->load += other->load;

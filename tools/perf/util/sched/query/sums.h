@@ -101,7 +101,7 @@ enum sched_sort_key {
 	SCHED_SORT_LONGEST,
 	SCHED_SORT_PID,
 	SCHED_NR_SORT_KEYS,
-	SCHED_SORT_BIRTH	/* as by load, but processes that were born come last, in that order */
+	SCHED_SORT_BIRTH	/* as by load, but new processes come last, in order of birth */
 };
 
 /* Returns -1 if there is no such key. */

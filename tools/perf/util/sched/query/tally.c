@@ -62,7 +62,8 @@ static u32 hash_of(const struct sched_culprit *c)
 
 static bool is_same(const struct sched_culprit *a, const struct sched_culprit *b)
 {
-	return a->tid == b->tid && a->comm == b->comm && a->cgroup == b->cgroup && a->kind == b->kind;
+	return a->tid == b->tid && a->comm == b->comm && a->cgroup == b->cgroup &&
+	       a->kind == b->kind;
 }
 
 static u8 tag_of(u32 hash)
@@ -378,7 +379,9 @@ int sched_blame__verdict(const struct sched_blame *blame, u64 ns, struct sched_v
 		delay = blame->ns[i] > blame->ns[delay] ? (enum sched_delay)i : delay;
 
 	if (shares->nr == 1 && shares->list->ns == ns && shares->list->tid != SCHED_CROWD) {
-		*verdict = (struct sched_verdict){ .who = *shares->list, .nr_threads = 1, .clear = true };
+		*verdict = (struct sched_verdict){ .who = *shares->list,
+						   .nr_threads = 1,
+						   .clear = true };
 		return 0;
 	}
 

@@ -15,7 +15,7 @@ struct sched_window {
 	bool known;
 };
 
-/* Before a recording is read. If --time depends on its end, reads it once more. Explains failures. */
+/* If --time depends on the recording's end, read it ahead for that. Explains any failure. */
 int sched_window__find_end(struct sched_window *window);
 
 static inline void sched_window__set(struct sched_window *window, const struct sched_source *src)
@@ -33,7 +33,8 @@ static inline const struct sched_interval *sched_window__cut(struct sched_window
 	if (!window->known)
 		sched_window__set(window, window->src);
 	if (iv->end <= window->span.start || iv->start >= window->span.end ||
-	    window->span.start >= window->span.end || !sched_selection__has_cpu(window->sel, iv->cpu))
+	    window->span.start >= window->span.end ||
+	    !sched_selection__has_cpu(window->sel, iv->cpu))
 		return NULL;
 	if (iv->start >= window->span.start && iv->end <= window->span.end)
 		return iv;

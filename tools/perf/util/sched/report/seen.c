@@ -62,41 +62,42 @@ u64 sched_seen__switch(struct sched_seen *seen, struct sched_tids *tids,
 	return since;
 }
 
-void sched_thread_seen__switch_out(struct sched_thread_seen *thread_seen)
+void sched_thread_seen__switch_out(struct sched_thread_seen *thread)
 {
-	thread_seen->switched_out = true;
-	thread_seen->running = false;
-	thread_seen->woken = false;
+	thread->switched_out = true;
+	thread->running = false;
+	thread->woken = false;
 }
 
-void sched_thread_seen__switch_in(struct sched_thread_seen *thread_seen, u64 time)
+void sched_thread_seen__switch_in(struct sched_thread_seen *thread, u64 time)
 {
-	if (thread_seen->running)
-		thread_seen->broken_at = time;
-	thread_seen->running = true;
-	thread_seen->woken = false;
+	if (thread->running)
+		thread->broken_at = time;
+	thread->running = true;
+	thread->woken = false;
 }
 
-void sched_thread_seen__wakeup(struct sched_thread_seen *thread_seen, const struct sched_seen *seen, u64 time)
+void sched_thread_seen__wakeup(struct sched_thread_seen *thread, const struct sched_seen *seen,
+			       u64 time)
 {
 	/* A task can be woken any number of times before it gets to block. */
-	if (thread_seen->running)
+	if (thread->running)
 		return;
 
 	/* If both the waker and the wakee are followed, each records the wakeup. */
-	if (thread_seen->woken && !seen->coverage.scope.some_tasks)
-		thread_seen->broken_at = time;
-	thread_seen->woken = true;
+	if (thread->woken && !seen->coverage.scope.some_tasks)
+		thread->broken_at = time;
+	thread->woken = true;
 }
 
 bool sched_seen__whole_since(const struct sched_seen *seen,
-			     const struct sched_thread_seen *thread_seen, u64 time)
+			     const struct sched_thread_seen *thread, u64 time)
 {
 	/* Its wait may have begun unseen, or it is not a task that is followed. */
-	if (sched_seen__partial(seen) && !thread_seen->switched_out)
+	if (sched_seen__partial(seen) && !thread->switched_out)
 		return false;
 
-	return time >= thread_seen->broken_at && sched_coverage__whole_since(&seen->coverage, time);
+	return time >= thread->broken_at && sched_coverage__whole_since(&seen->coverage, time);
 }
 
 static const struct sched_cpu_chain *whole_chain(const struct sched_seen *seen, int cpu)

@@ -64,13 +64,14 @@ int sched_seen__lost(struct sched_seen *seen, struct perf_sample *sample);
 u64 sched_seen__switch(struct sched_seen *seen, struct sched_tids *tids,
 		       struct perf_sample *sample);
 
-void sched_thread_seen__switch_out(struct sched_thread_seen *thread_seen);
-void sched_thread_seen__switch_in(struct sched_thread_seen *thread_seen, u64 time);
-void sched_thread_seen__wakeup(struct sched_thread_seen *thread_seen, const struct sched_seen *seen, u64 time);
+void sched_thread_seen__switch_out(struct sched_thread_seen *thread);
+void sched_thread_seen__switch_in(struct sched_thread_seen *thread, u64 time);
+void sched_thread_seen__wakeup(struct sched_thread_seen *thread, const struct sched_seen *seen,
+			       u64 time);
 
 /* Has all that happened to a thread since @time been recorded, as far as one can tell? */
 bool sched_seen__whole_since(const struct sched_seen *seen,
-			     const struct sched_thread_seen *thread_seen, u64 time);
+			     const struct sched_thread_seen *thread, u64 time);
 
 /* Does the recording lack whole kinds of events, rather than a few? */
 static inline bool sched_seen__partial(const struct sched_seen *seen)

@@ -71,7 +71,8 @@ void sched_lock_use__print(FILE *out, const struct sched_lock_use *use)
 	bool function = !use->address && use->key.pid < 0;
 
 	if (!use->name || !*use->name) {
-		fprintf(out, use->address ? "the lock at %#" PRIx64 : "a kernel lock", use->address);
+		fprintf(out, use->address ? "the lock at %#" PRIx64 : "a kernel lock",
+			use->address);
 		return;
 	}
 	/* CPython has no other condition there that its threads hand to each other. */

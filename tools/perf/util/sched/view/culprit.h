@@ -31,7 +31,8 @@ void sched_lock_use__print(FILE *out, const struct sched_lock_use *use);
 void sched_json__thread(struct sched_json *json, const struct sched_thread *t, const char *comm);
 
 /* The members @key and "@key_id", as far as they are known. */
-void sched_json__cgroup(struct sched_json *json, const char *key, const struct sched_cgroup *cgroup);
+void sched_json__cgroup(struct sched_json *json, const char *key,
+			const struct sched_cgroup *cgroup);
 
 /* The members "runnable_why_ns" and "throttled_by". */
 void sched_json__delays(struct sched_json *json, const u64 ns[SCHED_NR_DELAYS],

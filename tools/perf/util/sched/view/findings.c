@@ -145,7 +145,8 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		break;
 	case SCHED_TROUBLE_HUNG:
 		put_subject(out, f);
-		fprintf(out, " %s in uninterruptible sleep all along", are_many(f) ? "were" : "was");
+		fprintf(out, " %s in uninterruptible sleep all along",
+			are_many(f) ? "were" : "was");
 		put_function(out, ", in ", f->func);
 		break;
 	case SCHED_TROUBLE_THROTTLED:
@@ -162,7 +163,8 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		break;
 	case SCHED_TROUBLE_IDLE_CPU:
 		put_opening(out, f, NULL);
-		fputs(" for a CPU that was idle. A CPU quota does that: see the cgroup's cpu.stat", out);
+		fputs(" for a CPU that was idle. A CPU quota does that: see the cgroup's cpu.stat",
+		      out);
 		break;
 	case SCHED_TROUBLE_CPU:
 		put_opening(out, f, NULL);
@@ -305,8 +307,9 @@ int sched_findings__text(const struct sched_findings *found, const struct sched_
 	int lines = 0;
 
 	if (!found->nr)
-		return put_item(out, spell(put_nothing,
-					   &(struct sched_finding){ .group = found->undecided }, sum));
+		return put_item(out,
+				spell(put_nothing,
+				      &(struct sched_finding){ .group = found->undecided }, sum));
 
 	for (int i = 0; i < found->nr; i++) {
 		char *command = spell(put_command, &found->list[i], sum);

@@ -83,7 +83,8 @@ static u64 end_of_turn(const struct sched_holders *h, size_t at)
 }
 
 /* Whether anything of a CPU's turn @at is known and selected, which is then in @bar. */
-static bool get_turn(const struct sched_timeline *tl, int cpu, size_t at, struct sched_interval *bar)
+static bool get_turn(const struct sched_timeline *tl, int cpu, size_t at,
+		     struct sched_interval *bar)
 {
 	const struct sched_summary *sum = tl->sum;
 	const struct sched_store *store = &sum->rec->store;

@@ -64,7 +64,8 @@ static void print_lock(FILE *out, const struct sched_lock *lock, bool all)
 		width = fprintf(out, "[unknown]");
 	fprintf(out, "%*s ", NAME_WIDTH - width, "");
 
-	width = sched_fputs(out, use->key.pid >= 0 ? lock->process ?: "" : "[kernel]", SCHED_TEXT, 15);
+	width = sched_fputs(out, use->key.pid >= 0 ? lock->process ?: "" : "[kernel]", SCHED_TEXT,
+			    15);
 	if (use->key.pid >= 0)
 		width += fprintf(out, ":%d", (int)use->key.pid);
 	fprintf(out, "%*s %10.1f %9" PRIu64 " %10.1f\n", PROCESS_WIDTH - width, "",

@@ -114,7 +114,8 @@ static void print_lock(FILE *out, const char *prefix, const struct sched_label *
 }
 
 /* The hop that leads to most of @end, if one does. */
-static const struct sched_node *main_hop(const struct sched_tree *tree, const struct sched_node *end)
+static const struct sched_node *main_hop(const struct sched_tree *tree,
+					 const struct sched_node *end)
 {
 	for (size_t i = 0; i < tree->nr_nodes && tree->nodes[i]->ns > end->ns / 2; i++) {
 		const struct sched_node *node = tree->nodes[i], *hop = node->parent;

@@ -69,6 +69,15 @@ static int get_futex(struct sched_payload *p, struct sched_futex *futex)
 				      futex->address, &futex->name);
 }
 
+static int get_own_frames(struct sched_payload *p, const struct sched_frames **frames)
+{
+	if (!sched_chains__has_own_frames(&p->dec->chains, p->sample))
+		return 0;
+	if (p->sample->deferred_callchain)
+		p->cookie = p->sample->deferred_cookie;
+	return sched_chains__own(&p->dec->chains, p->machine, p->sample, frames);
+}
+
 static int add_to_switch(struct sched_payload *p, struct sched_event *e)
 {
 	struct perf_sample *sample = p->sample;
@@ -86,13 +95,8 @@ static int add_to_switch(struct sched_payload *p, struct sched_event *e)
 		sched_clue__update(&sleep->clue, chain->clue);
 		sleep->frames = chain->frames;
 	}
-	if (!p->dec->src->frames) {
-		if (sleep->state != 'S' || !sched_chains__has_own_frames(&p->dec->chains, sample))
-			return 0;
-		if (sample->deferred_callchain)
-			p->cookie = sample->deferred_cookie;
-		return sched_chains__own(&p->dec->chains, p->machine, sample, &sleep->frames);
-	}
+	if (!p->dec->src->frames)
+		return sleep->state == 'S' ? get_own_frames(p, &sleep->frames) : 0;
 
 	/* In a pid namespace, the sample's ids are not the global ones. */
 	return get_whole_chain(p, (int)sample->tid == e->ctx.tid ? sample->pid : 0, e->ctx.tid,
@@ -120,7 +124,7 @@ static int add_to_wakeup(struct sched_payload *p, struct sched_event *e)
 	if (chain->in_futex && get_futex(p, &wakeup->futex))
 		return -ENOMEM;
 	if (!p->dec->src->waker_frames)
-		return 0;
+		return chain->in_futex ? get_own_frames(p, &wakeup->frames) : 0;
 	return get_whole_chain(p, 0, e->tid, &e->name, &wakeup->frames);
 }
 
