@@ -20,6 +20,7 @@ static int read_side(struct sched_summary *sum, const char *path, const char *by
 	sum->opts.no_ids = true;
 	sum->rec->src.path = path;
 	sum->rec->src.force = force;
+	sum->rec->src.own_names = true;
 
 	err = sched_summary__read(sum);
 	if (err)
@@ -50,7 +51,9 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 	const char *output = NULL, *by = NULL;
 	bool json = false;
 	const struct option options[] = {
-	OPT_ONCE(0, "by", &by, "comm|process|cgroup", "what to match threads by (default: comm)"),
+	OPT_ONCE(0, "by", &by, "comm|process|cgroup|object",
+		 "what to match waits by (default: comm)"),
+	OPT_CAUSES,
 	OPT_BOOLEAN(0, "scale", &diff.scale,
 		    "scale the second recording to the length of the first, for a steady load"),
 	OPT_BOOLEAN('a', "all", &diff.all, "leave nothing out"),
@@ -69,8 +72,9 @@ int cmd_sched_diff(int argc, const char **argv, bool force)
 		usage_with_options_msg(usage, options, "name two recordings, without -i");
 	output = output ?: "-";
 	by = by ?: "comm";
-	if (strcmp(by, "comm") && strcmp(by, "process") && strcmp(by, "cgroup"))
-		return !!sched_bad_option("by", by, "comm, process or cgroup");
+	if (strcmp(by, "comm") && strcmp(by, "process") && strcmp(by, "cgroup") &&
+	    strcmp(by, "object"))
+		return !!sched_bad_option("by", by, "comm, process, cgroup or object");
 	if (argc) {
 		first = argv[0];
 		second = argv[1];

@@ -42,8 +42,7 @@ int sched_option__once(const struct option *opt, const char *value, int unset)
 	return 0;
 }
 
-/* A list that is given twice has the members of both. */
-static int add_to_list(const struct option *opt, const char *value, int unset)
+int sched_option__list(const struct option *opt, const char *value, int unset)
 {
 	const char **list = opt->value, *old = *list;
 	char *new = NULL;
@@ -57,16 +56,13 @@ static int add_to_list(const struct option *opt, const char *value, int unset)
 
 const struct option sched_thread_options[] = {
 	OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-	OPT_CALLBACK('p', "pid", &sched_selection.pids, "pid[,pid...]",
-		     "only these processes; ns:PID is an id in the recorder's pid namespace",
-		     add_to_list),
-	OPT_CALLBACK('t', "tid", &sched_selection.tids, "tid[,tid...]",
-		     "only these threads", add_to_list),
-	OPT_CALLBACK('c', "comms", &sched_selection.comms, "comm[,comm...]",
-		     "only threads that had a name like one of these, such as 'worker*'",
-		     add_to_list),
-	OPT_CALLBACK('C', "cpu", &sched_selection.cpus, "cpus",
-		     "only time on, waiting for, or after leaving these CPUs", add_to_list),
+	OPT_LIST('p', "pid", &sched_selection.pids, "pid[,pid...]",
+		 "only these processes; ns:PID is an id in the recorder's pid namespace"),
+	OPT_LIST('t', "tid", &sched_selection.tids, "tid[,tid...]", "only these threads"),
+	OPT_LIST('c', "comms", &sched_selection.comms, "comm[,comm...]",
+		 "only threads that had a name like one of these, such as 'worker*'"),
+	OPT_LIST('C', "cpu", &sched_selection.cpus, "cpus",
+		 "only time on, waiting for, or after leaving these CPUs"),
 	OPT_ONCE('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
 	OPT_ONCE(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
 	OPT_CALLBACK(0, "symfs", NULL, "directory",
@@ -110,6 +106,7 @@ int sched_options__apply(struct sched_recording *rec, bool force, const char *ou
 
 	stdio_progress__init();
 	rec->src.path = input_name ?: sched_source__default_path();
+	rec->src.own_names = true;
 	rec->src.force = force || force_input;
 	return symbol__validate_sym_arguments() ?: sched_selection__parse(&sched_selection) ?:
 	       sched_options__spare_files(output) ?:

@@ -214,7 +214,7 @@ static void print_block(struct sched_top *top, bool empty)
 	}
 
 	if (keyboard)
-		puts("Keys: by t)hread, n)ame, p)rocess, c)group or d)efault; q)uit.");
+		puts("Keys: by t)hread, n)ame, p)rocess, c)group, o)bject or d)efault; q)uit.");
 	else if (!top->screen)
 		putchar('\n');
 }
@@ -227,6 +227,7 @@ static void take_key(struct sched_summary *sum)
 		[SCHED_BY_COMM]		= 'n',
 		[SCHED_BY_PROCESS]	= 'p',
 		[SCHED_BY_CGROUP]	= 'c',
+		[SCHED_BY_OBJECT]	= 'o',
 	};
 	const char *found = memchr(keys, key, sizeof(keys));
 
@@ -344,8 +345,9 @@ int cmd_sched_top(int argc, const char **argv)
 	const struct option options[] = {
 	OPT_ONCE('d', "delay", &delay, "seconds", "time between tables (default: 1)"),
 	OPT_UINTEGER('n', "iterations", &top.iterations, "stop after this many tables"),
-	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
+	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup|object",
 		 "one row for each of these (default: thread, or comm if they are many)"),
+	OPT_CAUSES,
 	OPT_ONCE('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "also show idle kernel threads, and perf itself"),
 	OPT_STRING('m', "mmap-pages", &top.pages, "pages",

@@ -26,11 +26,12 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	OPT_BOOLEAN(0, "wakers", &wakers, "with --folded, put each waker's stack on top"),
 	OPT_BOOLEAN(0, "locks", &by_lock, "list the contended futexes and kernel locks"),
 	OPT_ONCE('o', "output", &output, "file", "output file name"),
-	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup",
+	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup|object",
 		 "one row for each of these (default: thread, or comm if they are many)"),
 	OPT_ONCE(0, "top", &sum->opts.top, "n", "list the n longest single waits"),
 	OPT_ONCE(0, "min", &sum->opts.min, "time",
 		 "list the single waits of at least this time, such as 500us or 20ms"),
+	OPT_CAUSES,
 	OPT_ONCE('s', "sort", &sum->opts.sort, "key", SCHED_SORT_HELP),
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "leave nothing out, not even idle kernel threads"),
 	OPT_PARENT(sched_input_options)

@@ -25,6 +25,14 @@ extern const struct option sched_thread_options[];
 extern const struct option sched_input_options[];
 extern struct sched_selection sched_selection;
 
+/* As OPT_STRING(), but a list that is given twice has the members of both. */
+#define OPT_LIST(s, l, v, a, h) OPT_CALLBACK(s, l, v, a, h, sched_option__list)
+int sched_option__list(const struct option *opt, const char *value, int unset);
+
+#define OPT_CAUSES \
+	OPT_LIST(0, "cause", &sched_selection.causes, "cause[,cause...]", \
+		 "only waits for these, such as disk, network or cpu")
+
 /* As OPT_STRING(), for a value that starts as NULL; but a second, other value is refused. */
 #define OPT_ONCE(s, l, v, a, h) OPT_CALLBACK(s, l, v, a, h, sched_option__once)
 int sched_option__once(const struct option *opt, const char *value, int unset);

@@ -11,7 +11,7 @@ thread 12 cron
 60 a sleeps
 $ json '.threads[] | .runnable_why_ns, .waits.cpu' -t 10
 {"cpu":40,"throttled":0,"idle_cpu":0}
-{"ns":40,"count":1,"longest_ns":40,"longest_start_ns":10,"by":{"tid":11,"comm":"hog","ns":30,"cgroup":"/batch","cgroup_id":2},"holders":[{"tid":11,"comm":"hog","ns":30,"cgroup":"/batch","cgroup_id":2},{"tid":12,"comm":"cron","ns":10,"cgroup":"/","cgroup_id":1}]}
+{"ns":40,"count":1,"longest_ns":40,"longest_start_ns":10,"p50_ns":40,"p99_ns":40,"by":{"tid":11,"comm":"hog","ns":30,"cgroup":"/batch","cgroup_id":2},"holders":[{"tid":11,"comm":"hog","ns":30,"cgroup":"/batch","cgroup_id":2},{"tid":12,"comm":"cron","ns":10,"cgroup":"/","cgroup_id":1}]}
 $ table -t 10
 1 thread on 1 CPU for 60.00 ms, from 1.000000 to 1.060000. Times are in ms.
 

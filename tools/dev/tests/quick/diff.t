@@ -41,19 +41,24 @@ db                       running       80.0     30.0     -50.0
 db                       disk          20.0     70.0     +50.0       1       2   20.00 ms   35.00 ms
 log (db)                 pipe          90.0     75.0     -15.0       1       1   90.00 ms   75.00 ms
 log (db)                 running       10.0     25.0     +15.0
+
+Single waits                    p50      after        p99      after
+----------------------------------------------------------------------------------------------------
+disk                       20.00 ms   29.88 ms   20.00 ms   40.00 ms
+pipe                       90.00 ms   75.00 ms   90.00 ms   75.00 ms
 $ perf sched diff --kallsyms after.data.kallsyms before.data after.data --json
 {"version": 1, "scaled": false, "set_aside": 0,
  "before": {"start_ns": 1000000000, "end_ns": 1100000000, "threads": 2, "lost_events": 0, "file": "before.data"},
  "after": {"start_ns": 1000000000, "end_ns": 1100000000, "threads": 2, "lost_events": 0, "file": "after.data"},
  "causes": [
-  {"cause": "disk", "before_ns": 20000000, "before_count": 1, "after_ns": 70000000, "after_count": 2, "change_ns": 50000000, "follows_length": false},
+  {"cause": "disk", "before_ns": 20000000, "before_count": 1, "before_p50_ns": 20000000, "before_p99_ns": 20000000, "after_ns": 70000000, "after_count": 2, "after_p50_ns": 29884416, "after_p99_ns": 40000000, "change_ns": 50000000, "follows_length": false},
   {"cause": "running", "before_ns": 90000000, "before_count": 0, "after_ns": 55000000, "after_count": 0, "change_ns": -35000000, "follows_length": false},
-  {"cause": "pipe", "before_ns": 90000000, "before_count": 1, "after_ns": 75000000, "after_count": 1, "change_ns": -15000000, "follows_length": false}
+  {"cause": "pipe", "before_ns": 90000000, "before_count": 1, "before_p50_ns": 90000000, "before_p99_ns": 90000000, "after_ns": 75000000, "after_count": 1, "after_p50_ns": 75000000, "after_p99_ns": 75000000, "change_ns": -15000000, "follows_length": false}
  ],
  "changes": [
   {"cause": "running", "name": "db", "before_ns": 80000000, "before_count": 0, "before_threads": 1, "after_ns": 30000000, "after_count": 0, "after_threads": 1, "change_ns": -50000000, "follows_length": false},
-  {"cause": "disk", "name": "db", "before_ns": 20000000, "before_count": 1, "before_threads": 1, "after_ns": 70000000, "after_count": 2, "after_threads": 1, "change_ns": 50000000, "follows_length": false},
-  {"cause": "pipe", "name": "log", "process": "db", "before_ns": 90000000, "before_count": 1, "before_threads": 1, "after_ns": 75000000, "after_count": 1, "after_threads": 1, "change_ns": -15000000, "follows_length": false},
+  {"cause": "disk", "name": "db", "before_ns": 20000000, "before_count": 1, "before_threads": 1, "before_p50_ns": 20000000, "before_p99_ns": 20000000, "after_ns": 70000000, "after_count": 2, "after_threads": 1, "after_p50_ns": 29884416, "after_p99_ns": 40000000, "change_ns": 50000000, "follows_length": false},
+  {"cause": "pipe", "name": "log", "process": "db", "before_ns": 90000000, "before_count": 1, "before_threads": 1, "before_p50_ns": 90000000, "before_p99_ns": 90000000, "after_ns": 75000000, "after_count": 1, "after_threads": 1, "after_p50_ns": 75000000, "after_p99_ns": 75000000, "change_ns": -15000000, "follows_length": false},
   {"cause": "running", "name": "log", "process": "db", "before_ns": 10000000, "before_count": 0, "before_threads": 1, "after_ns": 25000000, "after_count": 0, "after_threads": 1, "change_ns": 15000000, "follows_length": false}
  ]}
 
@@ -75,6 +80,11 @@ Processes                Cause       Before    After    Change   Waits   after  
 db                       disk          20.0     70.0     +50.0       1       2   20.00 ms   35.00 ms
 db                       running       90.0     55.0     -35.0
 db                       pipe          90.0     75.0     -15.0       1       1   90.00 ms   75.00 ms
+
+Single waits                    p50      after        p99      after
+----------------------------------------------------------------------------------------------------
+disk                       20.00 ms   29.88 ms   20.00 ms   40.00 ms
+pipe                       90.00 ms   75.00 ms   90.00 ms   75.00 ms
 $ perf sched diff --kallsyms after.data.kallsyms before.data after.data --by cgroup --json | in_ms '.changes[] | [.name, .cause, .before_ns, .after_ns]'
 ["/db","disk",20,70]
 ["/db","running",90,55]
@@ -142,6 +152,11 @@ reader                   disk          10.0     80.0     +70.0       1       1  
 reader                   running       90.0    120.0     +30.0~
 poller                   running       20.0     40.0     +20.0~
 
+Single waits                    p50      after        p99      after
+----------------------------------------------------------------------------------------------------
+timer                      40.00 ms   40.00 ms   40.00 ms   40.00 ms
+disk                       10.00 ms   80.00 ms   10.00 ms   80.00 ms
+
 ~ The lengths of the recordings would explain this change: it need be no gain, and no loss.
 If both recordings are samples of a steady load, compare them with --scale.
 $ perf sched diff --kallsyms long.data.kallsyms short.data long.data --all --scale
@@ -161,6 +176,11 @@ reader                   running       90.0     60.0     -30.0
 reader                   disk          10.0     40.0     +30.0       1       1   10.00 ms   40.00 ms
 poller                   timer         80.0     80.0      +0.0       2       2   40.00 ms   40.00 ms
 poller                   running       20.0     20.0      +0.0
+
+Single waits                    p50      after        p99      after
+----------------------------------------------------------------------------------------------------
+disk                       10.00 ms   80.00 ms   10.00 ms   80.00 ms
+timer                      40.00 ms   40.00 ms   40.00 ms   40.00 ms
 $ perf sched diff --kallsyms long.data.kallsyms short.data long.data --json | in_ms '.set_aside, (.changes[] | [.name, .cause, .change_ns])'
 3
 ["reader","disk",70]

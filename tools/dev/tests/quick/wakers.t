@@ -78,7 +78,7 @@ thread 12 c cpu=2 cgroup=/db
 80 a runs
 90 a sleeps
 $ json '.threads[].waits.pipe' -t 10
-{"ns":80,"count":3,"longest_ns":60,"longest_start_ns":20,"function":"pipe_read","by":{"tid":12,"comm":"c","ns":60,"kind":"thread","cgroup":"/db","cgroup_id":2}}
+{"ns":80,"count":3,"longest_ns":60,"longest_start_ns":20,"p50_ns":10.223616,"p99_ns":60,"function":"pipe_read","by":{"tid":12,"comm":"c","ns":60,"kind":"thread","cgroup":"/db","cgroup_id":2}}
 $ table -t 10
 1 thread on 3 CPUs for 90.00 ms, from 1.000000 to 1.090000. Times are in ms.
 

@@ -62,6 +62,18 @@ struct sched_lock_key {
 	long pid;		/* its bytes are compared, so it has no padding */
 };
 
+/*
+ * A file, a peer, a pipe or a lock. Two have one name if they are words of one lock.
+ * A lock's name can change until the recording, or its period, has ended.
+ */
+struct sched_object {
+	const char *name;
+	bool lock;
+};
+
+/* Stands for the small ones, where there are too many. */
+extern const struct sched_object sched_other_objects;
+
 /**
  * struct sched_who - a thread as it was at some moment
  * @comm: its name then; NULL for nobody
@@ -139,6 +151,7 @@ struct sched_interval {
 		__struct_group(/* no tag */, asleep, /* no attributes */,
 			const char *func;	/* the kernel function that it slept in */
 			const char *syscall;	/* such as "fsync" */
+			const struct sched_object *object;
 			struct sched_lock_key lock;
 			enum sched_cause cause:8;
 			bool uninterruptible;

@@ -62,6 +62,7 @@ struct sched_task {
 	u8 rank;		/* when it last left a CPU */
 	const struct sched_cgroup *stopped_by;	/* the quota that it was last stopped by */
 	struct sched_lock_user locks;
+	char *object_name;	/* see sched_report__note_object() */
 };
 
 struct sched_cpu {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
+#include "util/debug.h"
 #include "bandwidth.h"
 #include "cpus.h"
 #include "read.h"
@@ -100,6 +101,7 @@ static void next_period(struct sched_model *m, u64 time)
 		sched_states__flush(m);
 		sched_task__reap(m, 0);
 		m->start = m->now;
+		m->err = m->err ?: sched_objects__name_locks(&rec->objects, &rec->locks);
 		for (struct sched_listener *l = rec->listeners; l && !m->err; l = l->next)
 			m->err = l->tick ? l->tick(l, m->now - rec->period, m->now) : 0;
 	}
@@ -151,7 +153,7 @@ int sched_recording__finish(struct sched_recording *rec)
 	sched_task__reap(m, 0);
 	sched_cpus__reach_holes(m);
 	sched_states__finish(m);
-	return m->err;
+	return m->err ?: sched_objects__name_locks(&rec->objects, &rec->locks);
 }
 
 static int take_event(const struct sched_event *e, void *arg)
@@ -175,6 +177,9 @@ int sched_recording__read(struct sched_recording *rec)
 		cov->whole_from = 0;
 	if (!err && !rec->src.quiet)
 		sched_coverage__warn(cov);
+	if (!err && !rec->src.quiet && rec->objects.full)
+		pr_warning("Note: past %d files, peers or locks, the small ones are summed as %s.\n",
+			   SCHED_MAX_OBJECTS, sched_other_objects.name);
 	return err;
 }
 
@@ -191,6 +196,7 @@ void sched_recording__exit(struct sched_recording *rec)
 		zfree(&rec->model);
 	}
 	sched_store__exit(&rec->store);
+	sched_objects__exit(&rec->objects);
 	sched_lock_uses__exit(&rec->locks);
 	sched_coverage__exit(&rec->coverage);
 	sched_source__exit(&rec->src);

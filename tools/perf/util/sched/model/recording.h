@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include "util/sched/source/source.h"
 #include "coverage.h"
-#include "locks.h"
+#include "objects.h"
 #include "store.h"
 
 /**
@@ -21,6 +21,7 @@
  * @threads: all that have not been freed
  * @coverage: what the recording lacks
  * @locks: what the intervals' locks are
+ * @objects: what the intervals point to
  * @store: what is kept
  */
 struct sched_recording {
@@ -33,6 +34,7 @@ struct sched_recording {
 	struct sched_threads threads;
 	struct sched_coverage coverage;
 	struct sched_lock_uses locks;
+	struct sched_objects objects;
 	struct sched_store store;
 
 	/* private: */

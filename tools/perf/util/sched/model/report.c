@@ -8,6 +8,30 @@
 #include "lock-clues.h"
 #include "report.h"
 
+/* Whether an object is worth keeping is only known with the length of its wait. */
+static const struct sched_object noted;
+
+void sched_report__note_object(struct sched_model *m, struct sched_task *task, const char *name)
+{
+	if (!name)
+		return;
+	if (!task->object_name || strcmp(task->object_name, name)) {
+		free(task->object_name);
+		task->object_name = strdup(name);
+	}
+	task->open.object = task->object_name ? &noted : NULL;
+	if (!task->object_name)
+		m->err = -ENOMEM;
+}
+
+static void set_object(struct sched_model *m, struct sched_interval *iv,
+		       const struct sched_object *object)
+{
+	iv->object = object;
+	if (!object)
+		m->err = -ENOMEM;
+}
+
 static void tell(struct sched_model *m, const struct sched_interval *iv)
 {
 	if (!m->err && m->rec->keep)
@@ -67,6 +91,9 @@ static void find_lock(struct sched_model *m, struct sched_task *task,
 	if (iv->cause != SCHED_CAUSE_FLOCK)
 		lock = sched_lock_uses__add(&m->rec->locks, iv, &task->locks,
 					    other ? &other->locks : NULL, &m->err);
+	if (lock)
+		set_object(m, iv,
+			   sched_objects__lock(&m->rec->objects, lock, sched_interval__ns(iv)));
 	iv->contended = iv->cause == SCHED_CAUSE_FLOCK ||
 			(lock && sched_lock_use__verdict(lock) == SCHED_LOCK_CONTENDED);
 
@@ -128,6 +155,10 @@ void sched_report__interval(struct sched_model *m, struct sched_interval *iv)
 	iv->nr_legs = 0;
 	if (iv->state != SCHED_BLOCKED)
 		memset(&iv->asleep, 0, sizeof(iv->asleep));
+
+	if (iv->object == &noted)
+		set_object(m, iv, sched_objects__named(&m->rec->objects, task->object_name,
+						       sched_interval__ns(iv)));
 
 	if (iv->state == SCHED_UNKNOWN) {
 		if ((scope->some_tasks || scope->some_cpus) && iv->doubt != SCHED_DOUBT_LOST)

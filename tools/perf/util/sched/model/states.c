@@ -51,14 +51,17 @@ static void describe_sleep(struct sched_interval *iv, char state, const struct s
 	iv->uninterruptible = state == 'D';
 	iv->func = sleep->clue.func;
 	iv->syscall = sleep->clue.syscall;
+	iv->object = NULL;
 	iv->frames = sleep->frames;
 	iv->futex = sleep->futex;
 }
 
-static void fall_asleep(struct sched_task *task, const struct sched_sleep *sleep)
+static void fall_asleep(struct sched_model *m, struct sched_task *task,
+			const struct sched_sleep *sleep)
 {
 	task->open.state = SCHED_BLOCKED;
 	describe_sleep(&task->open, sleep->state, sleep);
+	sched_report__note_object(m, task, sleep->object);
 }
 
 static void enqueue(struct sched_task *task, int cpu)
@@ -95,7 +98,7 @@ static void switch_out(struct sched_model *m, struct sched_task *task,
 		task->t.exiting = true;
 		sched_task__died(m, task);
 	} else {
-		fall_asleep(task, sleep);
+		fall_asleep(m, task, sleep);
 		if (task->held)
 			sched_report__sleeps_again(m, task);
 		if (m->now - task->early > MAX_EARLY)
@@ -389,13 +392,14 @@ void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 	} else if (sched_task__skip_gaps(m, task, wakeup->target_cpu, wakeup->clue.cause) ||
 		   (task->fresh && !task->t.born && !task->ready)) {
 		/* It fell asleep unseen, so only the wakeup can tell why. */
-		fall_asleep(task, &(struct sched_sleep){ .state = 'S' });
+		fall_asleep(m, task, &(struct sched_sleep){ .state = 'S' });
 	} else if (iv->state == SCHED_RUNNABLE) {
 		sched_task__doubt(task, SCHED_DOUBT_SWITCH);
 	}
 
 	note_waker(m, task, curr, e);
 	sched_task__woken(task, iv, wakeup);
+	sched_report__note_object(m, task, wakeup->object);
 	sched_task__end(m, task);
 
 	iv->cut = false;
@@ -473,7 +477,7 @@ static struct sched_task *add_dumped(struct sched_model *m, int tid, const struc
 	sched_task__skip_gaps(m, task, dump->cpu, SCHED_CAUSE_OTHER);
 
 	if (dump->sleep.state != 'R') {
-		fall_asleep(task, &dump->sleep);
+		fall_asleep(m, task, &dump->sleep);
 		task->fresh = false;
 	} else if (m->tracks[dump->cpu].known) {
 		enqueue(task, dump->cpu);

@@ -273,6 +273,8 @@ void sched_task__died(struct sched_model *m, struct sched_task *task)
 	task->t.dead = true;
 	free(task->moves.leg);
 	task->moves = (struct sched_legs){};
+	zfree(&task->object_name);
+	task->open.object = NULL;
 
 	if (m->rec->frees_threads) {
 		list_add_tail(&task->dead_node, &m->dead);
@@ -318,5 +320,6 @@ void sched_task__free_all(struct sched_model *m)
 		m->err = m->err ?: -ECANCELED;
 		sched_report__release(m, sched_task__of(t));
 		free(sched_task__of(t)->moves.leg);
+		free(sched_task__of(t)->object_name);
 	}
 }

@@ -69,6 +69,44 @@ static void add_side(struct sched_change *uses, int side, const struct sched_gro
 		uses[use].nr_threads[side] += group->nr_threads;
 }
 
+static void set_percentiles(struct sched_change *c, int side, const struct sched_lengths *lengths)
+{
+	c->p50[side] = sched_lengths__percentile(lengths, 50);
+	c->p99[side] = sched_lengths__percentile(lengths, 99);
+}
+
+/* The single waits of @c, which are in @nr @groups, go to it and to the totals. */
+static int add_waits(struct sched_diff *diff, struct sched_change *c, struct sched_group **groups,
+		     size_t nr)
+{
+	int what = c->use == SCHED_USE_DELAY + SCHED_DELAY_CPU ? SCHED_WAIT_CPU : c->use;
+	struct sched_lengths lengths[2] = {};
+	int err = 0;
+
+	for (size_t i = 0; i < nr && !err && what <= SCHED_WAIT_CPU; i++) {
+		const struct sched_wait *wait = sched_sums__wait(&groups[i]->sums, what);
+		int side = groups[i]->side;
+
+		err = sched_lengths__merge(&lengths[side], &wait->lengths) ?:
+		      sched_lengths__merge(&diff->lengths[side][c->use], &wait->lengths) ?:
+		      sched_object_sums__merge(&diff->by_object[side][c->use], &wait->objects);
+	}
+	for (int side = 0; side < 2; side++) {
+		set_percentiles(c, side, &lengths[side]);
+		sched_lengths__exit(&lengths[side]);
+	}
+	return err;
+}
+
+static void scale(const struct sched_diff *diff, struct sched_change *c)
+{
+	if (diff->scale) {
+		c->ns[1] = fmin(c->ns[1] / length_ratio(diff), INT64_MAX / 2);
+		c->count[1] = fmin(round(c->count[1] / length_ratio(diff)), INT64_MAX / 2);
+	}
+	c->follows_length = follows_length(diff, c);
+}
+
 static int add_change(struct sched_diff *diff, const struct sched_change *c)
 {
 	struct sched_change *total = &diff->totals[c->use];
@@ -116,17 +154,12 @@ static int compare_name(struct sched_diff *diff, struct sched_group **groups, si
 
 		c->group = groups[0];
 		c->use = use;
-		if (diff->scale) {
-			c->ns[1] = fmin(c->ns[1] / length_ratio(diff), INT64_MAX / 2);
-			c->count[1] = fmin(round(c->count[1] / length_ratio(diff)), INT64_MAX / 2);
-		}
-		c->follows_length = follows_length(diff, c);
-
+		scale(diff, c);
 		if (!c->ns[0] && !c->ns[1])
 			continue;
 		if (!chosen && !command && (c->follows_length || is_dormant(c)))
 			diff->nr_aside++;
-		else if (add_change(diff, c))
+		else if (add_waits(diff, c, groups, nr) || add_change(diff, c))
 			return -ENOMEM;
 	}
 	return 0;
@@ -141,12 +174,58 @@ static int cmp_changes(const void *pa, const void *pb)
 	       (a->group ? sched_group__cmp(a->group, b->group) : 0);
 }
 
+static int cmp_objects(const void *pa, const void *pb)
+{
+	const struct sched_object_change *a = pa, *b = pb;
+
+	return cmp_changes(&a->change, &b->change) ?: strcmp(a->name, b->name);
+}
+
+static void add_objects(struct sched_diff *diff, int use, int side, size_t first)
+{
+	struct sched_object_sums *sums = &diff->by_object[side][use];
+
+	sched_object_sums__sort(sums);
+	for (const struct sched_object_sum *sum = sums->list; sum < sums->list + sums->nr; sum++) {
+		struct sched_object_change *o = diff->objects + first;
+
+		while (o->name && strcmp(o->name, sum->object->name))
+			o++;
+		diff->nr_objects += !o->name;
+		o->name = sum->object->name;
+		o->change.use = use;
+		o->change.ns[side] = sum->ns;
+		o->change.count[side] = sum->count;
+	}
+}
+
+static int compare_objects(struct sched_diff *diff)
+{
+	diff->objects =
+		calloc(2 * SCHED_NR_CAUSES * SCHED_EXACT_OBJECTS + 1, sizeof(*diff->objects));
+	if (!diff->objects)
+		return -ENOMEM;
+
+	for (int use = 0; use < SCHED_NR_CAUSES; use++) {
+		size_t first = diff->nr_objects;
+
+		add_objects(diff, use, 0, first);
+		add_objects(diff, use, 1, first);
+	}
+	for (size_t i = 0; i < diff->nr_objects; i++)
+		scale(diff, &diff->objects[i].change);
+	qsort(diff->objects, diff->nr_objects, sizeof(*diff->objects), cmp_objects);
+	return 0;
+}
+
 static void sort_changes(struct sched_diff *diff)
 {
 	for (int use = 0; use < SCHED_NR_USES; use++) {
 		struct sched_change *total = &diff->totals[use];
 
 		total->use = use;
+		set_percentiles(total, 0, &diff->lengths[0][use]);
+		set_percentiles(total, 1, &diff->lengths[1][use]);
 		total->follows_length = follows_length(diff, total);
 		diff->nr_totals += total->ns[0] || total->ns[1];
 	}
@@ -158,7 +237,7 @@ static void sort_changes(struct sched_diff *diff)
 int sched_diff__compare(struct sched_diff *diff)
 {
 	size_t nr = diff->sums[0]->groups.nr + diff->sums[1]->groups.nr, at = 0;
-	struct sched_group **all = calloc(nr, sizeof(*all));
+	struct sched_group **all = calloc(nr + 1, sizeof(*all));
 	int err = all ? 0 : -ENOMEM;
 
 	for (int side = 0; !err && side < 2; side++) {
@@ -173,8 +252,10 @@ int sched_diff__compare(struct sched_diff *diff)
 			all[at++] = group;
 		}
 	}
+	/* Peers that differ only in their numbers are no pool. */
 	if (!err)
-		sched_groups__name_pools(all, nr, SCHED_POOL_MIN);
+		sched_groups__name_pools(all, nr, diff->sums[0]->by == SCHED_BY_OBJECT ?
+					 SIZE_MAX : SCHED_POOL_MIN);
 
 	for (size_t i = 0, next; !err && i < nr; i = next) {
 		for (next = i + 1; next < nr && !sched_group__cmp(all[i], all[next]); )
@@ -182,6 +263,7 @@ int sched_diff__compare(struct sched_diff *diff)
 		err = compare_name(diff, &all[i], next - i);
 	}
 	free(all);
+	err = err ?: compare_objects(diff);
 
 	if (err)
 		pr_err("Not enough memory to compare the recordings.\n");
@@ -192,5 +274,12 @@ int sched_diff__compare(struct sched_diff *diff)
 
 void sched_diff__exit(struct sched_diff *diff)
 {
+	for (int side = 0; side < 2; side++) {
+		for (int use = 0; use < SCHED_NR_USES; use++) {
+			sched_lengths__exit(&diff->lengths[side][use]);
+			sched_object_sums__exit(&diff->by_object[side][use]);
+		}
+	}
+	zfree(&diff->objects);
 	zfree(&diff->changes);
 }

@@ -30,6 +30,8 @@
  * @ns: the time
  * @count: the number of waits, or 0 where they are not counted
  * @nr_threads: in @group
+ * @p50: the median wait, where they are counted
+ * @p99: and the 99th percentile
  */
 struct sched_change {
 	const struct sched_group *group;
@@ -38,6 +40,14 @@ struct sched_change {
 	u64 ns[2];
 	u64 count[2];
 	size_t nr_threads[2];
+	u64 p50[2];
+	u64 p99[2];
+};
+
+/* The waits for one object with one cause, of the threads that are compared. */
+struct sched_object_change {
+	const char *name;
+	struct sched_change change;
 };
 
 /**
@@ -49,6 +59,8 @@ struct sched_change {
  * @nr_changes: their number
  * @totals: those added up by use, the largest first
  * @nr_totals: their number
+ * @objects: likewise by object, the largest first
+ * @nr_objects: their number
  * @nr_aside: how many changes outside the recorded command were left out of
  *	both, because they follow the length, or are of threads with nothing to do
  */
@@ -61,7 +73,13 @@ struct sched_diff {
 	size_t nr_changes;
 	struct sched_change totals[SCHED_NR_USES];
 	size_t nr_totals;
+	struct sched_object_change *objects;
+	size_t nr_objects;
 	size_t nr_aside;
+
+	/* private: by side and use */
+	struct sched_lengths lengths[2][SCHED_NR_USES];
+	struct sched_object_sums by_object[2][SCHED_NR_USES];
 };
 
 int sched_diff__compare(struct sched_diff *diff);

@@ -50,6 +50,7 @@ static const struct sched_wait *take_wait(struct sched_finding *f, int what)
 	f->what = what;
 	f->ns = wait->ns;
 	f->func = wait->func;
+	f->object = sched_object_sums__top(&wait->objects, 0, wait->ns / 4);
 	return wait;
 }
 
@@ -58,7 +59,8 @@ static bool find_hung(const struct sched_summary *sum, struct sched_finding *f)
 	const struct sched_sums *sums = &f->group->sums;
 	u64 total = span_of(sum) * f->group->nr_threads;
 
-	if (span_of(sum) < MIN_HUNG_NS || sums->ns[SCHED_BLOCKED] != total || sums->load != total)
+	if (span_of(sum) < MIN_HUNG_NS || sums->ns[SCHED_BLOCKED] != total || sums->load != total ||
+	    !sums->waits)
 		return false;
 	take_wait(f, sums->waits->what);
 	f->tier = STUCK;

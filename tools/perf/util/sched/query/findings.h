@@ -33,6 +33,7 @@ enum sched_trouble {
  * @func: the kernel function, where that says more
  * @quota: if throttled, whose quota accounts for most of that; else NULL
  * @lock: the lock
+ * @object: the file that has a good part of the waits, or NULL
  * @by: who had the CPU or the lock; it has no time if nobody stands out
  * @own: that is the group itself
  * @stuck: of a deadlock, the waits
@@ -47,6 +48,7 @@ struct sched_finding {
 	const char *func;
 	const struct sched_cgroup *quota;
 	const struct sched_lock *lock;
+	const struct sched_object_sum *object;
 	struct sched_verdict by;
 	bool own;
 	const struct sched_stuck *stuck;

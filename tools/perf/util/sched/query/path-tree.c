@@ -116,6 +116,15 @@ static const char *name_of(struct sched_tree *tree, const char *comm)
 	return entry ? entry->ptr : comm;
 }
 
+static int add_wait(struct sched_node *node, const struct sched_facts *wait, u64 ns)
+{
+	node->waited += ns;
+	if (!wait || !wait->object || wait->object->lock)
+		return 0;
+	return sched_object_sums__add(&node->objects,
+				      (struct sched_object_sum){ wait->object, ns, 1 });
+}
+
 static bool is_elision(const struct sched_node *node)
 {
 	return node->label.kind == SCHED_NODE_ELISION;
@@ -144,7 +153,8 @@ static void *add_hop(void *chain, const struct sched_hop *hop, void *arg)
 
 	if (is_full(tree) && from->depth > 1 && !find(tree, from, &label))
 		return is_elision(from) ? from : findnew(tree, from, &elision, NULL);
-	return findnew(tree, from, &label, hop->thread);
+	from = findnew(tree, from, &label, hop->thread);
+	return from && !add_wait(from, hop->wait, hop->ns) ? from : NULL;
 }
 
 /* An interval counts twice: under its chain, and among the ends. */
@@ -217,11 +227,11 @@ static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 	to.states[0] = findnew(to.tree, from, &label, NULL);
 	label.name = name_of(to.tree, iv->comm);
 	to.states[1] = findnew(to.tree, &to.tree->ends, &label, iv->thread);
-	if (!to.states[0] || !to.states[1])
-		return -ENOMEM;
-
-	to.states[0]->ns += sched_interval__ns(iv);
-	to.states[1]->ns += sched_interval__ns(iv);
+	for (size_t i = 0; i < ARRAY_SIZE(to.states); i++) {
+		if (!to.states[i] || add_wait(to.states[i], &iv->facts, sched_interval__ns(iv)))
+			return -ENOMEM;
+		to.states[i]->ns += sched_interval__ns(iv);
+	}
 	return iv->state == SCHED_RUNNING ? 0 : add_details(&to, iv);
 }
 
@@ -334,6 +344,7 @@ int sched_tree__build(struct sched_tree *tree, const struct sched_why *why)
 		struct sched_node *node = tree->nodes[i];
 
 		node->rank = i;
+		sched_object_sums__sort(&node->objects);
 		/* A critical path can pass through a thread in no time. */
 		if (!node->ns)
 			continue;
@@ -345,8 +356,10 @@ int sched_tree__build(struct sched_tree *tree, const struct sched_why *why)
 
 void sched_tree__exit(struct sched_tree *tree)
 {
-	for (size_t i = 0; i < tree->nr_nodes; i++)
+	for (size_t i = 0; i < tree->nr_nodes; i++) {
+		sched_object_sums__exit(&tree->nodes[i]->objects);
 		free(tree->nodes[i]);
+	}
 	free(tree->nodes);
 	free(tree->buckets);
 	stack_table__exit(&tree->members);

@@ -60,6 +60,8 @@ struct sched_label {
  * @next: the next smaller of its siblings
  * @thread: the first of the threads that it stands for, if any
  * @nr_threads: their number
+ * @objects: what the waits of a hop or a state were for, unless that is a lock
+ * @waited: the time of those waits, whether or not they have an object
  * @depth: the number of its ancestors
  * @rank: its place in &sched_tree.nodes
  */
@@ -71,6 +73,8 @@ struct sched_node {
 	struct sched_node *next;
 	const struct sched_thread *thread;
 	u32 nr_threads;
+	struct sched_object_sums objects;
+	u64 waited;
 	u32 depth;
 	u32 rank;
 

@@ -119,6 +119,7 @@ static int hop(struct sched_walk *walk, const struct sched_track *to,
 		.comm	= sched_store__facts(walk->store, visit.piece)->comm,
 		.worker	= to->worker,
 		.wait	= wait ? sched_store__facts(walk->store, wait) : NULL,
+		.ns	= wait ? ran_at - min(wait->start, ran_at) : 0,
 	};
 
 	if (walk->hop) {

@@ -36,12 +36,14 @@
  * @comm: its name at the wakeup or the birth
  * @worker: it is a kernel worker
  * @wait: the wait that it ended, or NULL if it is the parent
+ * @ns: the length of that
  */
 struct sched_hop {
 	const struct sched_thread *thread;
 	const char *comm;
 	bool worker;
 	const struct sched_facts *wait;
+	u64 ns;
 };
 
 /**

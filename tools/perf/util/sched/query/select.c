@@ -234,11 +234,35 @@ static int parse_time(struct sched_selection *sel)
 	return 0;
 }
 
+static int parse_causes(struct sched_selection *sel)
+{
+	char expected[256] = "any of";
+	size_t used = strlen(expected);
+
+	for (int what = 0; what < SCHED_NR_WAITS; what++)
+		used += scnprintf(expected + used, sizeof(expected) - used, "%s %s",
+				  what ? "," : "", sched_wait__name(what));
+
+	sel->other_waits = sel->causes ? ~0U : 0;
+	for (const char *pos = sel->causes; pos; ) {
+		size_t len = strcspn(pos, ",");
+		int what = 0;
+
+		while (strncmp(pos, sched_wait__name(what), len) || sched_wait__name(what)[len]) {
+			if (++what == SCHED_NR_WAITS)
+				return sched_bad_option("cause", sel->causes, expected);
+		}
+		sel->other_waits &= ~(1U << what);
+		pos = pos[len] ? pos + len + 1 : NULL;
+	}
+	return 0;
+}
+
 int sched_selection__parse(struct sched_selection *sel)
 {
 	int err = parse_ids("pid", sel->pids, &sel->pid_list) ?:
 		  parse_ids("tid", sel->tids, &sel->tid_list) ?:
-		  parse_comms(sel) ?: parse_cpus(sel) ?: parse_time(sel);
+		  parse_comms(sel) ?: parse_cpus(sel) ?: parse_causes(sel) ?: parse_time(sel);
 
 	if (err == -ENOMEM)
 		pr_err("Not enough memory for the options.\n");

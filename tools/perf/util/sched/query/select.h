@@ -31,6 +31,7 @@ struct sched_selection {
 	const char *tids;
 	const char *comms;
 	const char *cpus;
+	const char *causes;
 	const char *time;
 	struct strlist *files;		/* those that parsing @comms has read, or NULL */
 
@@ -39,6 +40,7 @@ struct sched_selection {
 	struct intlist *tid_list;
 	struct strlist *patterns;
 	unsigned long *cpu_bits;
+	u32 other_waits;		/* a bit for each that @causes leaves out */
 	struct sched_moment from, to;
 };
 
@@ -57,6 +59,12 @@ bool sched_selection__has_thread(const struct sched_selection *sel, const struct
 static inline bool sched_selection__has_cpu(const struct sched_selection *sel, int cpu)
 {
 	return !sel->cpu_bits || (cpu >= 0 && test_bit(cpu, sel->cpu_bits));
+}
+
+/* @what is a cause, or SCHED_WAIT_CPU. */
+static inline bool sched_selection__has_wait(const struct sched_selection *sel, int what)
+{
+	return !(sel->other_waits & 1U << what);
 }
 
 /* Whether --time depends on when the recording ends. */

@@ -32,25 +32,54 @@ static bool is_long_wait(const struct sched_summary *sum, const struct sched_int
 static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
 	struct sched_summary *sum = summary_of(listener);
-	struct sched_totals *totals;
+	bool percentiles = !sum->opts.table || sum->by == SCHED_BY_OBJECT;
 	struct sched_interval copy;
+	struct sched_totals *totals;
 	struct sched_blame blame;
+	struct sched_sums *sums;
 
 	iv = sched_window__cut(&sum->window, iv, &copy);
 	if (!iv || sum->err)
 		return sum->err;
+	sums = sched_totals__part(&sum->totals, iv);
+	if (!sums)
+		return -ENOMEM;
 
-	if (iv->state == SCHED_RUNNABLE || iv->state == SCHED_BLOCKED)
-		sched_store__blame(&sum->rec->store, iv, &blame, NULL, NULL);
-	totals = sched_totals__add(&sum->totals, iv, &blame);
-	if (!totals || (sum->max_longest && is_long_wait(sum, iv) &&
-			sched_longest__add(&totals->longest, sum->max_longest, iv, &blame)))
+	if (iv->state != SCHED_RUNNABLE && iv->state != SCHED_BLOCKED)
+		return sched_sums__add(sums, iv, NULL, false) ?:
+		       sched_listeners__tell(sum->listeners, iv);
+	if (!sched_selection__has_wait(sum->sel, sched_wait__of(iv)))
+		return sched_sums__add(sums, iv, NULL, false);
+
+	sched_store__blame(&sum->rec->store, iv, &blame, NULL, NULL);
+	if (sched_sums__add(sums, iv, &blame, percentiles))
+		return -ENOMEM;
+	if (sum->by == SCHED_BY_OBJECT && iv->object) {
+		sums = sched_totals__of_object(iv);
+		if (!sums || sched_sums__add(sums, iv, &blame, percentiles))
+			return -ENOMEM;
+	}
+
+	totals = iv->thread->priv;
+	if (sum->max_longest && is_long_wait(sum, iv) &&
+	    sched_longest__add(&totals->longest, sum->max_longest, iv, &blame))
 		return -ENOMEM;
 	return sched_listeners__tell(sum->listeners, iv);
 }
 
+static bool has_waited(const struct sched_totals *totals)
+{
+	const struct sched_part *part = totals->parts;
+
+	while (part && !part->sums.waits)
+		part = part->next;
+	return part;
+}
+
 static bool is_selected(const struct sched_summary *sum, const struct sched_thread *t)
 {
+	if (sum->sel->causes && !has_waited(t->priv))
+		return false;
 	return t->traced && (sum->chosen ? test_bit(t->serial, sum->chosen) :
 					   sched_selection__has_thread(sum->sel, t));
 }
@@ -73,6 +102,22 @@ static int add_to_groups(struct sched_summary *sum, const struct sched_thread *t
 		return 0;
 	}
 	return sched_groups__add(&sum->groups, &key, t, &part->sums);
+}
+
+static int add_to_objects(struct sched_summary *sum, const struct sched_totals *totals)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry(totals->by_object, entry, bucket) {
+		const struct sched_object *object = entry->pkey;
+
+		if (sched_groups__add(&sum->groups,
+				      &(struct sched_group_key){ .name = object->name },
+				      totals->thread, entry->pvalue))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 /* Nobody asks what perf itself waited for, or the sleep that sets the recording's length. */
@@ -104,6 +149,8 @@ static int settle(struct sched_summary *sum, struct sched_totals *totals)
 			err = sched_groups__add(&sum->names, &key, t, &part->sums) ?:
 			      sched_sums__merge(&section->sums, &part->sums, t);
 	}
+	if (shown && !err && totals->by_object)
+		err = add_to_objects(sum, totals);
 	if (shown && !err)
 		err = sched_longest__merge(&sum->longest, sum->max_longest, &totals->longest);
 
@@ -150,7 +197,7 @@ static bool thread_gone(struct sched_listener *listener, struct sched_thread *t)
 static int parse_options(struct sched_summary *sum)
 {
 	static const char * const groupings[SCHED_NR_GROUPINGS] = {
-		"", "thread", "comm", "process", "cgroup"
+		"", "thread", "comm", "process", "cgroup", "object"
 	};
 	const struct sched_options *opts = &sum->opts;
 	char *end;
@@ -161,7 +208,8 @@ static int parse_options(struct sched_summary *sum)
 
 	while (strcmp(opts->by ?: "", groupings[sum->by])) {
 		if (++sum->by == SCHED_NR_GROUPINGS)
-			return sched_bad_option("by", opts->by, "thread, comm, process or cgroup");
+			return sched_bad_option("by", opts->by,
+						"thread, comm, process, cgroup or object");
 	}
 
 	if (opts->min && sched_parse_duration(opts->min, &sum->min_ns))
@@ -226,7 +274,10 @@ static int settle_rest(struct sched_summary *sum)
 		return 0;
 
 	/* With nobody to ask about, a table leads with those who have most to complain of. */
-	if (!sum->opts.sort && sum->opts.table && !sum->filtered && !sum->sections[true].nr_threads)
+	if (!sum->opts.sort && sum->by == SCHED_BY_OBJECT)
+		sum->sort_key = SCHED_SORT_BLOCKED;
+	else if (!sum->opts.sort && sum->opts.table && !sum->filtered &&
+		 !sum->sections[true].nr_threads)
 		sum->sort_key = SCHED_SORT_LOST;
 	else if (!sum->opts.sort)
 		sum->sort_key = sum->opts.by_birth ? SCHED_SORT_BIRTH : SCHED_SORT_LOAD;
@@ -235,8 +286,10 @@ static int settle_rest(struct sched_summary *sum)
 	if (!sum->threads)
 		return -ENOMEM;
 	list_for_each_entry(totals, &sum->totals, node) {
-		if (totals->selected)
+		if (totals->selected) {
+			sched_sums__sort(&totals->sums);
 			sum->threads[sum->nr_threads++] = totals;
+		}
 	}
 	sum->processes = sched_processes__sort(sum->threads, nr, sum->sort_key, &sum->nr_processes);
 	return sum->processes ? 0 : -ENOMEM;
@@ -260,6 +313,8 @@ int sched_summary__finish(struct sched_summary *sum, u64 start, u64 end)
 
 	sched_groups__sort(&sum->names, sum->sort_key);
 	sched_groups__sort(&sum->groups, sum->sort_key);
+	for (size_t i = 0; i < sum->peers.nr; i++)
+		sched_sums__sort(&sum->peers.all[i]->sums);
 	sched_longest__sort(&sum->longest);
 	for (size_t i = 0; i < ARRAY_SIZE(sum->sections); i++)
 		sched_sums__sort(&sum->sections[i].sums);
@@ -334,13 +389,18 @@ int sched_summary__read(struct sched_summary *sum)
 		return err;
 
 	err = sched_summary__finish(sum, sum->start, sum->end);
-	if (err == -ENODATA)
+	if (err == -ENODATA && sum->sel->causes)
+		pr_err("None of the selected threads waited for that --cause.\n");
+	else if (err == -ENODATA)
 		sched_selection__explain_none(sum->sel, sum->rec);
 	else
 		sched_selection__hint_ids(sum->sel, sum->rec);
 
 	if (sum->opts.locks && sum->locks.unplaced_ns && !sum->rec->coverage.scope.futexes)
 		pr_warning("The recording does not say which futex a thread waited on. Record with 'perf sched record --waits'.\n");
+	if (!err && sum->by == SCHED_BY_OBJECT && !sum->rec->coverage.scope.objects)
+		pr_warning("Warning: the recording does not tell files and peers.\n"
+			   "         Record with 'perf sched record --waits', on a kernel with BTF.\n");
 	if (!err && sum->by == SCHED_BY_CGROUP && !sum->rec->coverage.scope.cgroups)
 		pr_warning("Warning: the recording does not tell the threads' cgroups.\n"
 			   "         Record with 'perf sched record --waits'.\n");

@@ -34,6 +34,7 @@ enum sched_grouping {
 	SCHED_BY_COMM,
 	SCHED_BY_PROCESS,
 	SCHED_BY_CGROUP,
+	SCHED_BY_OBJECT,
 	SCHED_NR_GROUPINGS
 };
 
@@ -73,7 +74,7 @@ struct sched_summary {
 	size_t nr_hidden;
 	bool filtered;			/* threads were selected by id or name */
 	enum sched_grouping by;
-	struct sched_groups groups;	/* if @by is a name, a process or a cgroup */
+	struct sched_groups groups;	/* unless @by is a thread */
 	struct sched_groups names;	/* for a table: by name in each section, pools merged */
 	struct sched_groups peers;	/* for findings: by name and cgroup, pools merged */
 	struct sched_locks locks;

@@ -73,13 +73,13 @@ static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
 		add_delay(sums, i, blame->ns[i], blame->ns[i], cut);
 	if (blame->ns[SCHED_DELAY_IDLE_CPU] >= SCHED_STALL_NS)
 		sums->stalled_ns += blame->ns[SCHED_DELAY_IDLE_CPU];
-	return blame->quota ?
-		       add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]) :
-		       0;
+	if (!blame->quota)
+		return 0;
+	return add_detail(wait, NULL, blame->quota, blame->ns[SCHED_DELAY_THROTTLED]);
 }
 
 int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
-		    const struct sched_blame *blame)
+		    const struct sched_blame *blame, bool percentiles)
 {
 	u64 ns = iv->end - iv->start;
 	struct sched_wait *wait;
@@ -92,7 +92,7 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 	}
 	if (iv->state != SCHED_BLOCKED || iv->uninterruptible)
 		sums->load += ns;
-	if (iv->state == SCHED_RUNNING)
+	if (!blame)
 		return 0;
 	if (iv->state == SCHED_RUNNABLE || iv->uninterruptible || iv->contended)
 		sums->lost += ns;
@@ -110,6 +110,12 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 		wait->longest_cut = iv->cut;
 		wait->func = iv->func;
 	}
+
+	if (percentiles && sched_lengths__add(&wait->lengths, ns))
+		return -ENOMEM;
+	if (iv->object &&
+	    sched_object_sums__add(&wait->objects, (struct sched_object_sum){ iv->object, ns, 1 }))
+		return -ENOMEM;
 
 	for (int i = 0; i < blame->shares.nr; i++) {
 		if (sched_tally__add(&wait->by, &blame->shares.list[i]))
@@ -142,7 +148,9 @@ static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
 		wait->func = other->func;
 	}
 	return sched_tally__merge(&wait->by, &other->by) ?:
-	       sched_tally__merge(&wait->detail, &other->detail);
+	       sched_tally__merge(&wait->detail, &other->detail) ?:
+	       sched_object_sums__merge(&wait->objects, &other->objects) ?:
+	       sched_lengths__merge(&wait->lengths, &other->lengths);
 }
 
 int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,
@@ -176,6 +184,7 @@ void sched_sums__sort(struct sched_sums *sums)
 		struct sched_wait *wait = rest, **pos = &sums->waits;
 
 		rest = wait->next;
+		sched_object_sums__sort(&wait->objects);
 		while (*pos && (SCHED_CMP((*pos)->ns, wait->ns) ?: wait->what - (*pos)->what) > 0)
 			pos = &(*pos)->next;
 		wait->next = *pos;
@@ -191,6 +200,8 @@ void sched_sums__exit(struct sched_sums *sums)
 		sums->waits = wait->next;
 		sched_tally__exit(&wait->by);
 		sched_tally__exit(&wait->detail);
+		sched_object_sums__exit(&wait->objects);
+		sched_lengths__exit(&wait->lengths);
 		free(wait);
 	}
 	*sums = (struct sched_sums){};

@@ -6,6 +6,8 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
+#include "lengths.h"
+#include "object-sums.h"
 #include "tally.h"
 
 /* No CPU takes this long to wake from idle. */
@@ -26,6 +28,8 @@
  * @func: the kernel function that it slept in, or NULL
  * @by: the time by waker, or by holder of the CPU
  * @detail: throttled time by quota; or for 'other', the time with functions as names
+ * @objects: the time by object
+ * @lengths: for percentiles, if they were asked for
  */
 struct sched_wait {
 	struct sched_wait *next;
@@ -41,6 +45,8 @@ struct sched_wait {
 	const char *func;
 	struct sched_tally by;
 	struct sched_tally detail;
+	struct sched_object_sums objects;
+	struct sched_lengths lengths;
 
 	/* private: */
 	size_t counted;		/* one more than the serial of the last thread merged */
@@ -72,9 +78,9 @@ struct sched_sums {
 	struct sched_wait *waits;
 };
 
-/* @blame is for a wait. */
+/* Without a @blame, @iv only counts for its state. */
 int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
-		    const struct sched_blame *blame);
+		    const struct sched_blame *blame, bool percentiles);
 
 /* @thread is whose @other is, if it is one thread's. That counts once if merged in a row. */
 int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,

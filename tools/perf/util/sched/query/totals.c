@@ -2,8 +2,10 @@
 /* Add up one thread's intervals. See totals.h. */
 #include <errno.h>
 #include <stdlib.h>
+#include <linux/err.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
+#include "util/id-hashmap.h"
 #include "totals.h"
 
 /* A kernel thread is idle if it stays below both of these, in percent of the time. */
@@ -42,8 +44,7 @@ static struct sched_part *find_part(struct sched_totals *totals, const char *com
 	return part;
 }
 
-struct sched_totals *sched_totals__add(struct list_head *list, const struct sched_interval *iv,
-				       const struct sched_blame *blame)
+struct sched_sums *sched_totals__part(struct list_head *list, const struct sched_interval *iv)
 {
 	struct sched_totals *totals = iv->thread->priv;
 	struct sched_part *part;
@@ -60,11 +61,43 @@ struct sched_totals *sched_totals__add(struct list_head *list, const struct sche
 	totals->end = iv->end;
 
 	part = find_part(totals, iv->comm, iv->cgroup);
-	return part && !sched_sums__add(&part->sums, iv, blame) ? totals : NULL;
+	return part ? &part->sums : NULL;
+}
+
+struct sched_sums *sched_totals__of_object(const struct sched_interval *iv)
+{
+	struct sched_totals *totals = iv->thread->priv;
+	struct sched_sums *sums;
+
+	if (!totals->by_object) {
+		struct hashmap *map = hashmap__new(id_hashmap__hash, id_hashmap__equal, NULL);
+
+		if (IS_ERR(map))
+			return NULL;
+		totals->by_object = map;
+	}
+	if (hashmap__find(totals->by_object, iv->object, &sums))
+		return sums;
+
+	sums = zalloc(sizeof(*sums));
+	if (sums && hashmap__add(totals->by_object, iv->object, sums))
+		zfree(&sums);
+	return sums;
 }
 
 static void free_parts(struct sched_totals *totals)
 {
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	if (totals->by_object) {
+		hashmap__for_each_entry(totals->by_object, entry, bucket) {
+			sched_sums__exit(entry->pvalue);
+			free(entry->pvalue);
+		}
+		hashmap__free(totals->by_object);
+		totals->by_object = NULL;
+	}
 	while (totals->parts) {
 		struct sched_part *part = totals->parts;
 
@@ -84,7 +117,6 @@ int sched_totals__merge_parts(struct sched_totals *totals)
 	for (struct sched_part *part = totals->parts->next; part && !err; part = part->next)
 		err = sched_sums__merge(&totals->sums, &part->sums, totals->thread);
 	free_parts(totals);
-	sched_sums__sort(&totals->sums);
 	return err;
 }
 

@@ -9,6 +9,7 @@
  */
 
 #include <linux/list.h>
+#include "util/hashmap.h"
 #include "longest.h"
 
 struct sched_part {
@@ -27,6 +28,7 @@ struct sched_totals {
 	struct sched_process *process;	/* NULL if the thread is not selected */
 	struct sched_sums sums;		/* of the merged parts */
 	struct sched_longest longest;	/* until then */
+	struct hashmap *by_object;	/* likewise: its sums for each, or NULL */
 	u64 rank;			/* value of the sort key; largest first */
 	bool selected;
 	bool idle;			/* a kernel thread that did next to nothing */
@@ -35,9 +37,13 @@ struct sched_totals {
 	void *priv;			/* for a view */
 };
 
-/* Add @iv to its thread's totals, which join @list if they are new. Returns them, or NULL. */
-struct sched_totals *sched_totals__add(struct list_head *list, const struct sched_interval *iv,
-				       const struct sched_blame *blame);
+/*
+ * Each returns the sums that @iv belongs in, or NULL if out of memory. With the first,
+ * its thread's totals reach to its end, and join @list if they are new.
+ */
+struct sched_sums *sched_totals__part(struct list_head *list, const struct sched_interval *iv);
+struct sched_sums *sched_totals__of_object(const struct sched_interval *iv);
+
 int sched_totals__merge_parts(struct sched_totals *totals);
 void sched_totals__delete(struct sched_totals *totals);
 

@@ -10,7 +10,8 @@
  * zero, NULL or an empty name means that the recording does not tell.
  *
  * Strings and frames are interned: equal ones have equal pointers, and they live
- * as long as the source. The event itself lasts only for the call that delivers it.
+ * as long as the source. The event itself lasts only for the call that delivers it,
+ * and so does the name of an object, as there may be millions.
  */
 
 #include <stdbool.h>
@@ -111,6 +112,7 @@ struct sched_futex {
  * @clue: what the kernel frames say, or the kernel's flag for a memory stall
  * @frames: its call chain; in a dump, just its wchan
  * @futex: what it waits on
+ * @object: or else the file's path, the peer or the pipe, as users are to see it
  */
 struct sched_sleep {
 	char state;
@@ -121,6 +123,7 @@ struct sched_sleep {
 	struct sched_clue clue;
 	const struct sched_frames *frames;
 	struct sched_futex futex;
+	const char *object;
 };
 
 /**
@@ -132,6 +135,7 @@ struct sched_sleep {
  * @clue: what the waker's kernel frames say
  * @frames: the waker's call chain
  * @futex: the waker's call
+ * @object: as in &struct sched_sleep, where only the wakeup tells, as for a poll
  */
 struct sched_wakeup {
 	int target_cpu;
@@ -141,6 +145,7 @@ struct sched_wakeup {
 	struct sched_clue clue;
 	const struct sched_frames *frames;
 	struct sched_futex futex;
+	const char *object;
 };
 
 struct sched_migrate {

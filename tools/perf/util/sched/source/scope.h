@@ -28,6 +28,7 @@
  * @quota_cgroups: and whose quota it is
  * @cgroups: the cgroup of the current thread
  * @futexes: &sched_sleep.futex
+ * @objects: &sched_sleep.object
  * @kernel: its version as by SCHED_KERNEL(), or 0
  * @cpus: the CPUs that were recorded, if @some_cpus
  */
@@ -48,6 +49,7 @@ struct sched_scope {
 	bool quota_cgroups;
 	bool cgroups;
 	bool futexes;
+	bool objects;
 	u32 kernel;
 	DECLARE_BITMAP(cpus, SCHED_SCOPE_MAX_CPUS);
 };

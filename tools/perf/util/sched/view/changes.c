@@ -13,6 +13,7 @@
 /* Without --all: the most rows, and the least part of the largest change that gets one. */
 #define MAX_TOTALS	10
 #define MAX_CHANGES	20
+#define MAX_DETAILS	4
 #define MIN_PART	100
 
 static const char *name_of(const struct sched_group *group)
@@ -42,6 +43,13 @@ static void put_ms(FILE *out, const char *format, double ns)
 		ns / NSEC_PER_MSEC);
 }
 
+static void put_times(FILE *out, const struct sched_change *c)
+{
+	put_ms(out, " %8.*f", c->ns[0]);
+	put_ms(out, " %8.*f", c->ns[1]);
+	put_ms(out, " %+9.*f", (double)c->ns[1] - c->ns[0]);
+}
+
 static void put_row(FILE *out, const struct sched_change *c)
 {
 	char mean[16];
@@ -49,9 +57,7 @@ static void put_row(FILE *out, const struct sched_change *c)
 	if (c->group)
 		put_name(out, c->group);
 	fprintf(out, "%-*s", c->group ? 9 : NAME_WIDTH + 10, sched_use__name(c->use));
-	put_ms(out, " %8.*f", c->ns[0]);
-	put_ms(out, " %8.*f", c->ns[1]);
-	put_ms(out, " %+9.*f", (double)c->ns[1] - c->ns[0]);
+	put_times(out, c);
 
 	if (c->count[0] || c->count[1]) {
 		fprintf(out, "%c%7" PRIu64 " %7" PRIu64, c->follows_length ? '~' : ' ', c->count[0],
@@ -86,6 +92,49 @@ static bool put_rows(FILE *out, const char *title, const struct sched_change *ch
 	return marked;
 }
 
+static void put_percentiles(FILE *out, const struct sched_diff *diff)
+{
+	int nr = 0;
+
+	for (const struct sched_change *c = diff->totals; c < diff->totals + diff->nr_totals; c++) {
+		const u64 ns[] = { c->p50[0], c->p50[1], c->p99[0], c->p99[1] };
+		char buf[16];
+
+		if ((!c->count[0] && !c->count[1]) || (!diff->all && nr == MAX_DETAILS))
+			continue;
+		if (!nr++) {
+			fprintf(out, "\n%-*s %10s %10s %10s %10s\n", NAME_WIDTH, "Single waits",
+				"p50", "after", "p99", "after");
+			sched_rule(out, SCHED_TEXT_WIDTH);
+		}
+		fprintf(out, "%-*s", NAME_WIDTH, sched_use__name(c->use));
+		for (size_t i = 0; i < ARRAY_SIZE(ns); i++)
+			fprintf(out, " %10s", ns[i] ? sched_duration(buf, ns[i]) : "-");
+		fputc('\n', out);
+	}
+}
+
+static void put_objects(FILE *out, const struct sched_diff *diff)
+{
+	for (size_t i = 0; i < diff->nr_objects; i++) {
+		const struct sched_change *c = &diff->objects[i].change;
+
+		if (!diff->all && (i == MAX_DETAILS || sched_change__size(c) <
+				   sched_change__size(diff->changes) / MIN_PART))
+			break;
+		if (!i) {
+			fprintf(out, "\n%-9s %8s %8s %9s  Object\n", "Cause", "Before", "After",
+				"Change");
+			sched_rule(out, SCHED_TEXT_WIDTH);
+		}
+		fprintf(out, "%-9s", sched_use__name(c->use));
+		put_times(out, c);
+		fputs(c->follows_length ? "~ " : "  ", out);
+		sched_fputs(out, diff->objects[i].name, SCHED_TEXT, -1);
+		fputc('\n', out);
+	}
+}
+
 static void put_heading(FILE *out, const struct sched_diff *diff)
 {
 	char span[16];
@@ -109,6 +158,7 @@ void sched_diff__table(const struct sched_diff *diff, FILE *out)
 		[SCHED_BY_COMM]		= "Threads",
 		[SCHED_BY_PROCESS]	= "Processes",
 		[SCHED_BY_CGROUP]	= "Cgroup",
+		[SCHED_BY_OBJECT]	= "Object",
 	};
 	bool marked = false;
 
@@ -118,6 +168,11 @@ void sched_diff__table(const struct sched_diff *diff, FILE *out)
 				  diff->all);
 		marked |= put_rows(out, titles[diff->sums[0]->by], diff->changes, diff->nr_changes,
 				   MAX_CHANGES, diff->all);
+		if (diff->sums[0]->by != SCHED_BY_OBJECT &&
+		    diff->sums[0]->rec->coverage.scope.objects &&
+		    diff->sums[1]->rec->coverage.scope.objects)
+			put_objects(out, diff);
+		put_percentiles(out, diff);
 	} else {
 		fputs("\nNothing changed.\n", out);
 	}
@@ -138,30 +193,43 @@ void sched_diff__table(const struct sched_diff *diff, FILE *out)
 		      out);
 }
 
+static void put_json_pair(struct sched_json *json, int side, const char *what, u64 value)
+{
+	char key[32];
+
+	snprintf(key, sizeof(key), "%s_%s", side ? "after" : "before", what);
+	sched_json__number(json, key, value);
+}
+
+/* @name is NULL for a total. */
+static void put_json_change(struct sched_json *json, const struct sched_change *c, const char *name)
+{
+	sched_json__open_row(json);
+	sched_json__string(json, "cause", sched_use__name(c->use));
+	sched_json__optional(json, "name", name);
+	sched_json__optional(json, "process", c->group ? c->group->key.process : NULL);
+
+	for (int side = 0; side < 2; side++) {
+		put_json_pair(json, side, "ns", c->ns[side]);
+		put_json_pair(json, side, "count", c->count[side]);
+		if (c->group)
+			put_json_pair(json, side, "threads", c->nr_threads[side]);
+		if (c->p50[side]) {
+			put_json_pair(json, side, "p50_ns", c->p50[side]);
+			put_json_pair(json, side, "p99_ns", c->p99[side]);
+		}
+	}
+	sched_json__int(json, "change_ns", c->ns[1] - c->ns[0]);
+	sched_json__bool(json, "follows_length", c->follows_length);
+	sched_json__close(json, '}');
+}
+
 static void put_json_changes(struct sched_json *json, const char *key,
 			     const struct sched_change *changes, size_t nr)
 {
 	sched_json__open_rows(json, key);
-	for (const struct sched_change *c = changes; c < changes + nr; c++) {
-		sched_json__open_row(json);
-		sched_json__string(json, "cause", sched_use__name(c->use));
-		if (c->group) {
-			sched_json__string(json, "name", name_of(c->group));
-			sched_json__optional(json, "process", c->group->key.process);
-		}
-
-		for (int after = 0; after < 2; after++) {
-			sched_json__number(json, after ? "after_ns" : "before_ns", c->ns[after]);
-			sched_json__number(json, after ? "after_count" : "before_count",
-					   c->count[after]);
-			if (c->group)
-				sched_json__number(json, after ? "after_threads" : "before_threads",
-						   c->nr_threads[after]);
-		}
-		sched_json__int(json, "change_ns", c->ns[1] - c->ns[0]);
-		sched_json__bool(json, "follows_length", c->follows_length);
-		sched_json__close(json, '}');
-	}
+	for (const struct sched_change *c = changes; c < changes + nr; c++)
+		put_json_change(json, c, c->group ? name_of(c->group) : NULL);
 	sched_json__close_rows(json);
 }
 
@@ -188,5 +256,11 @@ void sched_diff__json(const struct sched_diff *diff, FILE *out)
 
 	put_json_changes(&json, "causes", diff->totals, diff->nr_totals);
 	put_json_changes(&json, "changes", diff->changes, diff->nr_changes);
+	if (diff->nr_objects) {
+		sched_json__open_rows(&json, "objects");
+		for (size_t i = 0; i < diff->nr_objects; i++)
+			put_json_change(&json, &diff->objects[i].change, diff->objects[i].name);
+		sched_json__close_rows(&json);
+	}
 	sched_json__end(&json);
 }

@@ -66,6 +66,20 @@ void sched_verdict__print(FILE *out, const struct sched_verdict *verdict, enum s
 	}
 }
 
+void sched_object__print(FILE *out, const struct sched_object *object, enum sched_syntax syntax,
+			 int width)
+{
+	const char *name = object->name;
+	size_t len = strlen(name);
+
+	if (width >= 0 && len > (size_t)width) {
+		width = max(width - fprintf(out, "..."), 0);
+		for (name += len - width; (*name & 0xc0) == 0x80; )
+			name++;
+	}
+	sched_fputs(out, name, syntax, width);
+}
+
 void sched_lock_use__print(FILE *out, const struct sched_lock_use *use)
 {
 	bool function = !use->address && use->key.pid < 0;
@@ -101,6 +115,12 @@ void sched_json__cgroup(struct sched_json *json, const char *key, const struct s
 	snprintf(id_key, sizeof(id_key), "%s_id", key);
 	if (cgroup->id && !cgroup->limit)
 		sched_json__number(json, id_key, cgroup->id);
+}
+
+void sched_json__object(struct sched_json *json, const struct sched_interval *iv)
+{
+	if (iv->object && iv->object != &sched_other_objects)
+		sched_json__string(json, "object", iv->object->name);
 }
 
 void sched_json__delays(struct sched_json *json, const u64 ns[SCHED_NR_DELAYS],

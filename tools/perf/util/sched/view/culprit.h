@@ -22,6 +22,10 @@ const char *sched_path__tail(const char *path, int width);
 void sched_verdict__print(FILE *out, const struct sched_verdict *verdict, enum sched_syntax syntax,
 			  int width);
 
+/* Its name, or in @width columns the end of that after "..."; @width may be -1. */
+void sched_object__print(FILE *out, const struct sched_object *object, enum sched_syntax syntax,
+			 int width);
+
 /* "the lock ledger_lock", "the lock at 0x7f00", "the kernel lock of ext4_file_write_iter()" */
 void sched_lock_use__print(FILE *out, const struct sched_lock_use *use);
 
@@ -33,6 +37,9 @@ void sched_json__thread(struct sched_json *json, const struct sched_thread *t, c
 /* The members @key and "@key_id", as far as they are known. */
 void sched_json__cgroup(struct sched_json *json, const char *key,
 			const struct sched_cgroup *cgroup);
+
+/* The member "object", if @iv has one. */
+void sched_json__object(struct sched_json *json, const struct sched_interval *iv);
 
 /* The members "runnable_why_ns" and "throttled_by". */
 void sched_json__delays(struct sched_json *json, const u64 ns[SCHED_NR_DELAYS],

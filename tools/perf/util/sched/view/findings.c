@@ -91,6 +91,14 @@ static void put_function(FILE *out, const char *words, const char *func)
 	}
 }
 
+static void put_object(FILE *out, const struct sched_finding *f)
+{
+	if (!f->object || f->object->object->lock)
+		return;
+	fprintf(out, ", %.0f%% of that for ", f->object->ns * 100.0 / f->ns);
+	put_name(out, f->object->object->name);
+}
+
 static void put_cpu(FILE *out, const struct sched_finding *f)
 {
 	fputs(" for a CPU", out);
@@ -148,6 +156,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		fprintf(out, " %s in uninterruptible sleep all along",
 			are_many(f) ? "were" : "was");
 		put_function(out, ", in ", f->func);
+		put_object(out, f);
 		break;
 	case SCHED_TROUBLE_THROTTLED:
 		put_opening(out, f, "throttled");
@@ -173,6 +182,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 	case SCHED_TROUBLE_DISK:
 		put_opening(out, f, NULL);
 		fputs(" for the disk", out);
+		put_object(out, f);
 		break;
 	case SCHED_TROUBLE_LOCK:
 		put_opening(out, f, NULL);
@@ -189,6 +199,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 	case SCHED_TROUBLE_FLOCK:
 		put_opening(out, f, NULL);
 		fputs(" for file locks", out);
+		put_object(out, f);
 		put_holder(out, f);
 		break;
 	case SCHED_TROUBLE_UNNAMED:

@@ -82,6 +82,10 @@ static void put_details(FILE *out, const struct sched_interval *bar, const struc
 		fputs("\nin ", out);
 		sched_fputs(out, bar->func, SCHED_XML, 48);
 	}
+	if (bar->object) {
+		fputs("\nfor ", out);
+		sched_object__print(out, bar->object, SCHED_XML, 80);
+	}
 	if (!by->who.ns)
 		return;
 

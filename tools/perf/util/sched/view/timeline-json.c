@@ -175,6 +175,7 @@ static void put_interval(struct trace *trace, const struct sched_interval *bar,
 	if (bar->state == SCHED_RUNNABLE)
 		sched_json__string(json, "why", sched_delay__name(by->delay));
 	sched_json__optional(json, "function", bar->func);
+	sched_json__object(json, bar);
 	if (by->quota)
 		sched_json__string(json, "throttled_by", sched_cgroup__label(by->quota, buf));
 	if (by->who.ns)

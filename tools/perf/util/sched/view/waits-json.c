@@ -33,6 +33,19 @@ static void put_holders(struct sched_json *json, const struct sched_wait *wait)
 	sched_json__close(json, ']');
 }
 
+static void put_objects(struct sched_json *json, const struct sched_object_sums *objects)
+{
+	sched_json__open(json, "objects", '[');
+	for (int i = 0; i < objects->nr; i++) {
+		sched_json__open(json, NULL, '{');
+		sched_json__string(json, "name", objects->list[i].object->name);
+		sched_json__number(json, "ns", objects->list[i].ns);
+		sched_json__number(json, "count", objects->list[i].count);
+		sched_json__close(json, '}');
+	}
+	sched_json__close(json, ']');
+}
+
 static void put_wait(struct sched_json *json, const struct sched_wait *wait)
 {
 	struct sched_culprit waker;
@@ -44,7 +57,11 @@ static void put_wait(struct sched_json *json, const struct sched_wait *wait)
 	sched_json__number(json, "longest_start_ns", wait->longest_start);
 	if (wait->longest_cut)
 		sched_json__bool(json, "longest_cut", true);
+	sched_json__number(json, "p50_ns", sched_lengths__percentile(&wait->lengths, 50));
+	sched_json__number(json, "p99_ns", sched_lengths__percentile(&wait->lengths, 99));
 	sched_json__optional(json, "function", wait->func);
+	if (wait->objects.nr)
+		put_objects(json, &wait->objects);
 
 	if (wait->what == SCHED_WAIT_CPU)
 		put_holders(json, wait);
@@ -160,6 +177,7 @@ static void put_longest(struct sched_json *json, const struct sched_longest *lon
 		if (iv->state == SCHED_RUNNABLE)
 			sched_json__string(json, "why", sched_delay__name(wait->by.delay));
 		sched_json__optional(json, "function", iv->func);
+		sched_json__object(json, iv);
 		sched_json__cgroup(json, "throttled_by", wait->by.quota);
 		if (wait->by.who.ns)
 			sched_json__culprit(json, "by", &wait->by.who, wait->by.nr_threads,

@@ -75,6 +75,11 @@ void sched_waits__longest(const struct sched_summary *sum, FILE *out)
 			put_reason(out, wait, SCHED_TEXT_WIDTH - FIXED_WIDTH - width);
 		}
 		fputc('\n', out);
+		if (iv->object && (sum->rec->coverage.scope.objects || !iv->object->lock)) {
+			fprintf(out, "%*s for ", width + 13, "");
+			sched_object__print(out, iv->object, SCHED_TEXT, -1);
+			fputc('\n', out);
+		}
 	}
 
 	if (!sum->opts.all && !sum->filtered)

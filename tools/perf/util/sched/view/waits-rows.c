@@ -18,6 +18,9 @@
 /* One that ended less than this fraction of it is not printed. */
 #define MIN_WAKER	20
 
+/* In the totals, an object is listed with this fraction of its cause. */
+#define MIN_OBJECT	5
+
 /* What a row waited for: a cause, or one of the reasons for not getting a CPU. */
 struct line {
 	const struct sched_wait *wait;
@@ -151,6 +154,7 @@ static void put_culprit(struct sched_rows *rows, const struct line *line, long l
 	int width = rows->width - rows->left - TIMES_WIDTH - WAIT_WIDTH;
 	const struct sched_wait *wait = line->wait;
 	bool cpu = wait->what == SCHED_WAIT_CPU;
+	const struct sched_object_sum *on = sched_object_sums__top(&wait->objects, 0, wait->ns / 2);
 	const char *func = sched_wait__function(wait);
 	struct sched_verdict by;
 	FILE *out = rows->out;
@@ -161,14 +165,19 @@ static void put_culprit(struct sched_rows *rows, const struct line *line, long l
 		return;
 
 	by = sched_tally__verdict(&wait->by, wait->ns, /*cgroups=*/cpu);
-	if (func && (wait->what == SCHED_CAUSE_OTHER || wait->what == SCHED_CAUSE_MEMORY))
+	/* That the disk's or the network's interrupt ended a wait goes without saying. */
+	if (on && !on->object->lock && (wait->what == SCHED_CAUSE_DISK || !by.who.tid)) {
+		fputc(' ', out);
+		sched_object__print(out, on->object, SCHED_TEXT, width);
+	} else if (func && (wait->what == SCHED_CAUSE_OTHER || wait->what == SCHED_CAUSE_MEMORY)) {
 		put_function(rows, func, width, limit);
-	else if (cpu ? by.clear : by.who.ns > wait->ns / MIN_WAKER)
+	} else if (cpu ? by.clear : by.who.ns > wait->ns / MIN_WAKER) {
 		put_verdict(out, &by, line->ns, !cpu, width);
-	else if (wait->by.ns > line->ns / 2 && by.who.ns < line->ns / 2)
+	} else if (wait->by.ns > line->ns / 2 && by.who.ns < line->ns / 2) {
 		fputs(" (several)", out);
-	else if (func)
+	} else if (func) {
 		put_function(rows, func, width, 0);
+	}
 }
 
 static int cmp_lines(const void *pa, const void *pb)
@@ -250,11 +259,35 @@ static void put_wait_total(struct sched_rows *rows, int indent, const char *name
 	end_line(rows);
 }
 
+/* Returns how many lines that took. */
+static int put_objects(struct sched_rows *rows, const struct sched_wait *wait,
+		       const struct sched_sums *sums, int max_lines)
+{
+	u64 least = max(wait->ns / MIN_OBJECT, sched_sums__total(sums) / 100);
+	const struct sched_object_sum *on;
+	int nr = 0;
+
+	for (; nr < max_lines && (on = sched_object_sums__top(&wait->objects, nr, least)); nr++) {
+		put_total(rows, 0, "", on->ns, sums);
+		fputs("  ", rows->out);
+		sched_object__print(rows->out, on->object, SCHED_TEXT,
+				    rows->width - TOTALS_WIDTH - 18);
+		end_line(rows);
+	}
+	return nr;
+}
+
 static void put_runnable(struct sched_rows *rows, const struct sched_sums *sums)
 {
 	const struct sched_wait *wait = sched_sums__wait(sums, SCHED_WAIT_CPU);
 	const u64 *ns = sums->delay_ns;
 
+	/* --cause may have left these waits out. */
+	if (!wait->count) {
+		put_total(rows, 0, "runnable", sums->ns[SCHED_RUNNABLE], sums);
+		end_line(rows);
+		return;
+	}
 	put_wait_total(rows, 0, "runnable", wait, sums);
 
 	if (ns[SCHED_DELAY_THROTTLED]) {
@@ -288,6 +321,7 @@ void sched_rows__totals(struct sched_rows *rows, const char *title, const struct
 		[SCHED_DOUBT_WAKEUP]	= "blocked or runnable: no wakeup was recorded",
 		[SCHED_DOUBT_SCOPE]	= "only some tasks or CPUs were recorded",
 	};
+	int max_objects = rows->objects ? max_causes : 0;
 
 	if (!sched_sums__total(sums))
 		return;
@@ -304,8 +338,10 @@ void sched_rows__totals(struct sched_rows *rows, const char *title, const struct
 	end_line(rows);
 
 	for (const struct sched_wait *wait = sums->waits; wait; wait = wait->next) {
-		if (wait->what != SCHED_WAIT_CPU && max_causes-- > 0)
-			put_wait_total(rows, 2, sched_wait__name(wait->what), wait, sums);
+		if (wait->what == SCHED_WAIT_CPU || max_causes-- <= 0)
+			continue;
+		put_wait_total(rows, 2, sched_wait__name(wait->what), wait, sums);
+		max_objects -= put_objects(rows, wait, sums, min(max_objects, 2));
 	}
 
 	for (int i = 0; i < SCHED_NR_DOUBTS; i++) {

@@ -16,6 +16,7 @@
  * @left: those of a row's name and number together
  * @min_percent: a row's second and later waits get a line if they are this much of its waiting
  * @quotas: throttles were recorded, so an idle CPU is no sign of one
+ * @objects: files and peers were recorded
  * @lines: how many have been printed
  */
 struct sched_rows {
@@ -25,6 +26,7 @@ struct sched_rows {
 	int left;
 	int min_percent;
 	bool quotas;
+	bool objects;
 	long lines;
 };
 

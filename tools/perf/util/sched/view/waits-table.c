@@ -156,7 +156,7 @@ static void put_main(struct table *tab, const char *title, const char *totals_ti
 		     long reserved)
 {
 	const struct sched_summary *sum = tab->sum;
-	long limit = limit_before(tab, TOTALS + reserved);
+	long limit = limit_before(tab, TOTALS + tab->rows.objects * BRIEF_CAUSES + reserved);
 	bool by_name = needs_names(sum, command, SCHED_FEW_THREADS / 2);
 
 	if (by_name)
@@ -194,7 +194,12 @@ static void put_sections(struct table *tab)
 	const struct sched_summary *sum = tab->sum;
 	bool command = sum->sections[true].nr_threads, others = sum->sections[false].nr_threads;
 
-	if (titles[sum->by]) {
+	if (sum->by == SCHED_BY_OBJECT) {
+		long room = room_until(tab, limit_before(tab, FOOTER)) - HEADER;
+
+		tab->nr_cut_groups =
+			sched_waits__objects(sum, tab->rows.out, tab->strict ? room : 0);
+	} else if (titles[sum->by]) {
 		put_groups(tab, titles[sum->by], &sum->groups, -1,
 			   tab->strict ? limit_before(tab, FOOTER) : LONG_MAX);
 	} else if (command) {
@@ -228,7 +233,8 @@ static void put_footer(const struct table *tab)
 		      "Rows go by the name at the time, which until an exec is the parent's. --by thread lists each thread.\n",
 		      out);
 
-	put_omission(out, tab->nr_cut_groups, "more group", &sep);
+	put_omission(out, tab->nr_cut_groups,
+		     tab->sum->by == SCHED_BY_OBJECT ? "more object" : "more group", &sep);
 	put_omission(out, tab->nr_cut, "more thread", &sep);
 	put_omission(out, tab->sum->nr_hidden, "idle kernel thread", &sep);
 	if (omits)
@@ -265,6 +271,7 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_line
 			.unit	= sched_unit(sum->end - sum->start),
 			.width	= SCHED_TEXT_WIDTH,
 			.quotas	= sum->rec->coverage.scope.quotas,
+			.objects = sum->rec->coverage.scope.objects,
 		},
 		.screen	= max_lines ?: SCREEN,
 		.strict	= max_lines,

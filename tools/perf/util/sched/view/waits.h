@@ -14,6 +14,9 @@ void sched_waits__table(const struct sched_summary *sum, FILE *out, int max_line
 int sched_waits__heading(const struct sched_summary *sum, FILE *out);
 void sched_waits__longest(const struct sched_summary *sum, FILE *out);
 
+/* Returns how many had no room. @max_rows is 0 to go by the options. */
+size_t sched_waits__objects(const struct sched_summary *sum, FILE *out, size_t max_rows);
+
 void sched_waits__json(const struct sched_summary *sum, FILE *out);
 
 #endif /* __PERF_SCHED_WAITS_H */

@@ -107,6 +107,7 @@ static int put_interval(const struct sched_interval *iv, void *chain __maybe_unu
 		sched_json__string(json, "cause", sched_cause__name(iv->cause));
 	sched_json__optional(json, "function", iv->func);
 	sched_json__optional(json, "syscall", iv->syscall);
+	sched_json__object(json, iv);
 	if (iv->state == SCHED_UNKNOWN)
 		sched_json__string(json, "unknown_why", sched_doubt__name(iv->doubt));
 	if (iv->state == SCHED_RUNNABLE)

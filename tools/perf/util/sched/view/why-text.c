@@ -113,6 +113,22 @@ static void print_lock(FILE *out, const char *prefix, const struct sched_label *
 		fputs("a file lock", out);
 }
 
+/* Those that have more than one of @parts of @node's waits. */
+static void print_objects(FILE *out, const char *prefix, const struct sched_node *node, int parts)
+{
+	const struct sched_object_sum *on;
+
+	for (int i = 0; i < 2; i++) {
+		on = sched_object_sums__top(&node->objects, i, node->waited / parts);
+		if (!on)
+			break;
+		fputs(i ? ", " : prefix, out);
+		sched_object__print(out, on->object, SCHED_TEXT, -1);
+		if (percent(on->ns, node->waited) < 99.5)
+			fprintf(out, " (%.0f%%)", percent(on->ns, node->waited));
+	}
+}
+
 /* The hop that leads to most of @end, if one does. */
 static const struct sched_node *main_hop(const struct sched_tree *tree,
 					 const struct sched_node *end)
@@ -171,6 +187,7 @@ static void print_end(const struct text *text, const struct sched_node *end)
 		fputs(" by a CPU quota", out);
 	if (end->child && end->child->ns > end->ns / 2)
 		print_main_detail(out, end, end->child);
+	print_objects(out, " on ", end, 2);
 	if (hop)
 		print_lock(out, ", holding ", &hop->label);
 	if (hop && hop->label.syscall) {
@@ -178,6 +195,8 @@ static void print_end(const struct text *text, const struct sched_node *end)
 		fputs(" by ", out);
 		print_threads(out, hop->parent, true);
 	}
+	if (hop && (hop->label.syscall || hop->label.cause == SCHED_CAUSE_FLOCK))
+		print_objects(out, " on ", hop, 2);
 }
 
 /*
@@ -277,6 +296,7 @@ static void print_label(FILE *out, const struct sched_node *node)
 		fputs(sched_node__word(node), out);
 		print_details(out, node);
 	}
+	print_objects(out, "  on ", node, 5);
 }
 
 /* The depth of this recursion is that of the tree, which is limited. */

@@ -95,7 +95,7 @@ static int add_to_switch(struct sched_payload *p, struct sched_event *e)
 		sched_clue__update(&sleep->clue, chain->clue);
 		sleep->frames = chain->frames;
 	}
-	if (!p->dec->src->frames)
+	if (!p->dec->src->frames && !(p->dec->unwinds_futexes && sleep->futex.address))
 		return sleep->state == 'S' ? get_own_frames(p, &sleep->frames) : 0;
 
 	/* In a pid namespace, the sample's ids are not the global ones. */
@@ -123,7 +123,7 @@ static int add_to_wakeup(struct sched_payload *p, struct sched_event *e)
 		return 0;
 	if (chain->in_futex && get_futex(p, &wakeup->futex))
 		return -ENOMEM;
-	if (!p->dec->src->waker_frames)
+	if (!p->dec->src->waker_frames && !(p->dec->unwinds_futexes && chain->in_futex))
 		return chain->in_futex ? get_own_frames(p, &wakeup->frames) : 0;
 	return get_whole_chain(p, 0, e->tid, &e->name, &wakeup->frames);
 }

@@ -20,6 +20,7 @@ struct sched_decoder {
 	struct sched_chains chains;
 	struct sched_tasks tasks;
 	struct sched_quotas quotas;
+	bool unwinds_futexes;	/* their sleeps and wakeups get user frames in any case */
 };
 
 /* One sample, whose fields are in its layout. */

@@ -115,7 +115,7 @@ static int start(struct reader *r)
 	if (!r->layouts)
 		return -ENOMEM;
 
-	if (r->src->frames || r->src->waker_frames) {
+	if (r->src->frames || r->src->waker_frames || r->dec.unwinds_futexes) {
 		r->dec.chains.stacks = stack_frames__new(r->session);
 		if (!r->dec.chains.stacks)
 			return -ENOMEM;
@@ -613,7 +613,14 @@ static int read_session(struct reader *r)
 	struct evsel *evsel;
 	int err;
 
-	if (r->src->frames || r->src->waker_frames) {
+	/* Some runtimes' locks show only in frames, which are worth unwinding for that. */
+	if (r->src->own_names && r->session->evlist &&
+	    evlist__combined_sample_type(r->session->evlist) & PERF_SAMPLE_STACK_USER) {
+		r->dec.unwinds_futexes = true;
+		r->maps = true;
+		init_tool(&r->tool, r->maps);
+	}
+	if (r->src->frames || r->src->waker_frames || r->dec.unwinds_futexes) {
 		symbol_conf.use_callchain = true;
 		/* Makes threads ready to unwind, should the samples have stacks. */
 		dwarf_callchain_users = true;
