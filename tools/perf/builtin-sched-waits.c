@@ -18,12 +18,13 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	struct sched_recording rec = {};
 	struct sched_summary summary = { .sel = &sched_selection, .rec = &rec }, *sum = &summary;
 	struct sched_folded stacks = {};
-	bool json = false, folded = false, wakers = false, by_lock = false;
+	bool json = false, folded = false, wakers = false, wall = false, by_lock = false;
 	const char *output = NULL;
 	const struct option options[] = {
 	OPT_BOOLEAN(0, "json", &json, "print JSON instead of a table"),
 	OPT_BOOLEAN(0, "folded", &folded, "print off-CPU stacks, for a flame graph"),
 	OPT_BOOLEAN(0, "wakers", &wakers, "with --folded, put each waker's stack on top"),
+	OPT_BOOLEAN(0, "wall", &wall, "with --folded, add the stacks of running time"),
 	OPT_BOOLEAN(0, "locks", &by_lock, "list the contended futexes and kernel locks"),
 	OPT_ONCE('o', "output", &output, "file", "output file name"),
 	OPT_ONCE(0, "by", &sum->opts.by, "thread|comm|process|cgroup|object",
@@ -50,8 +51,9 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	if (folded && (sum->opts.by || sum->opts.top || sum->opts.min || by_lock))
 		usage_with_options_msg(usage, options,
 				       "--folded takes no --by, --top, --min or --locks");
-	if (wakers && !folded)
-		usage_with_options_msg(usage, options, "--wakers needs --folded");
+	if ((wakers || wall) && !folded)
+		usage_with_options_msg(usage, options, "--%s needs --folded",
+				       wakers ? "wakers" : "wall");
 	if (by_lock && !json && (sum->opts.by || sum->opts.top || sum->opts.min))
 		usage_with_options_msg(usage, options,
 				       "the table of --locks takes no --by, --top or --min");
@@ -65,7 +67,7 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	output = output ?: "-";
 	sum->opts.table = !json && !folded;
 	if (folded)
-		sched_folded__init(&stacks, sum, wakers);
+		sched_folded__init(&stacks, sum, wakers, wall);
 	sum->opts.findings = !folded;
 	sum->opts.locks = by_lock;
 	if (by_lock) {

@@ -27,7 +27,7 @@ static int write_text(const struct sched_why *why, bool all, FILE *out)
 
 int cmd_sched_why(int argc, const char **argv, bool force)
 {
-	struct sched_recording rec = { .keep = true };
+	struct sched_recording rec = { .src.samples = true, .keep = true };
 	struct sched_why why = { .rec = &rec };
 	bool json = false, folded = false, all = false;
 	const char *output = NULL;

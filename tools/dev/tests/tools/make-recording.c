@@ -19,7 +19,8 @@
  *   cpus N [recorded=N]      by default, those that are named; only the first were recorded
  *   without WHAT...          wakeups, migrations, quotas, chains, registers, cgroups, or
  *                            fields: those that the series adds to sched_switch
- *   with WHAT...             runtime (sched_stat_runtime), overwrite, only=CGROUP (as by -G)
+ *   with WHAT...             runtime (sched_stat_runtime), overwrite, only=CGROUP (as by -G),
+ *                            clock=MS (cpu-clock, with that period), user-clock=MS
  *
  * Then the events, each after its time in ms. Time 0 is 1 s on the recording's clock.
  * A and B are the name that a thread was declared with, or its tid.
@@ -34,6 +35,7 @@
  *   A joins CGROUP
  *   A moves cpu=N [on=N]           the event is by default on the CPU that it leaves
  *   A dumped [WCHAN] [state=S] [iowait] [memstall] [on=0]        by task_statedump
+ *   A sampled [FRAMES] [user=FRAMES]      by the clock
  *   CGROUP throttled [cpu=0]       likewise unthrottled
  *   lost N [cpu=0]                 the kernel reports that it dropped N events
  *
@@ -70,7 +72,9 @@
 #define FUTEX_REGS	(1 << 3 | 1 << 4 | 1 << 5)	/* dx, si, di */
 
 enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
-enum { SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, NR_EVENTS };
+enum {
+	SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, CLOCK, NR_EVENTS
+};
 
 #define SLEEP_FRAMES	"__schedule,schedule"
 #define WAKEUP_FRAMES	"try_to_wake_up"
@@ -416,7 +420,7 @@ static struct stack take_stack(bool sleep)
 
 static u64 sample_type(int event)
 {
-	return ((event <= WAKING ? PERF_SAMPLE_CALLCHAIN : 0) |
+	return ((event <= WAKING || event == CLOCK ? PERF_SAMPLE_CALLCHAIN : 0) |
 		PERF_SAMPLE_REGS_USER | PERF_SAMPLE_CGROUP) & ~left_out;
 }
 
@@ -424,8 +428,12 @@ static u64 sample_type(int event)
 static void add_sample(int event, struct origin at, int flags, struct stack stack)
 {
 	const struct thread *curr = current(at.cpu);
+	const struct buffer *inner = stack.kernel.len ? &stack.kernel : &stack.user;
 	size_t start = begin_sample(&events, event, &at,
-				    stack.kernel.len ? *(u64 *)stack.kernel.data : KERNEL_TEXT);
+				    inner->len ? *(u64 *)inner->data : KERNEL_TEXT);
+
+	if (!stack.kernel.len && stack.user.len)
+		((struct perf_event_header *)(events.data + start))->misc = PERF_RECORD_MISC_USER;
 
 	if (sample_type(event) & PERF_SAMPLE_CALLCHAIN) {
 		ADD(&events, u64, (stack.kernel.len + stack.user.len) / sizeof(u64) + 1 +
@@ -647,6 +655,18 @@ static void dumped(const char *who)
 	add_sample(DUMP, origin_of(cpu_option("on=", 0)), 0, (struct stack){});
 }
 
+static void sampled(const char *who)
+{
+	struct origin at = origin_of(cpu_of(find_thread(who)));
+	struct stack stack = {};
+
+	add_frames(&stack, take_frames(), true);
+	add_user_frames(&stack, option("user="));
+	if (!stack.kernel.len && !stack.user.len)
+		fail("a sample needs a frame");
+	add_sample(CLOCK, at, 0, stack);
+}
+
 static void add_quota(int event, const char *cgroup)
 {
 	int cpu = cpu_option("cpu=", 0);
@@ -684,7 +704,7 @@ static void read_event(void)
 	} verbs[] = {
 		VERB(runs), VERB(sleeps), VERB(wakes), VERB(forks), VERB(exits), VERB(renames),
 		VERB(execs), VERB(joins), VERB(moves), VERB(dumped), VERB(throttled),
-		VERB(unthrottled), VERB(lost),
+		VERB(unthrottled), VERB(lost), VERB(sampled),
 	};
 	char *word = take("a time"), *end;
 	double ms = strtod(word, &end);
@@ -749,6 +769,16 @@ static void read_without(void)
 	left_out |= option("cgroups") ? PERF_SAMPLE_CGROUP : 0;
 }
 
+static void read_clock(const char *ms, bool user)
+{
+	if (ms)
+		file.tracepoints[CLOCK] = (struct tracepoint){
+			"none", "clock", "", "\"\"",
+			{ .type = PERF_TYPE_SOFTWARE, .sample_period = number(ms) * 1000000,
+			  .exclude_kernel = user }
+		};
+}
+
 static void read_setting(void)
 {
 	const char *word = take_at(0);
@@ -766,6 +796,8 @@ static void read_setting(void)
 	} else if (!strcmp(word, "with")) {
 		const char *only = option("only=");
 
+		read_clock(option("clock="), false);
+		read_clock(option("user-clock="), true);
 		if (option("runtime"))
 			file.tracepoints[RUNTIME].name = "sched_stat_runtime";
 		if (only)

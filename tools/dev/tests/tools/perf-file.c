@@ -188,10 +188,12 @@ static void add_header(struct buffer *b, const struct perf_file *file, u64 data_
 	for_each_tracepoint(file, i) {
 		struct perf_event_attr attr = file->tracepoints[i].attr;
 
-		attr.type = PERF_TYPE_TRACEPOINT;
+		if (attr.type != PERF_TYPE_SOFTWARE) {
+			attr.type = PERF_TYPE_TRACEPOINT;
+			attr.config = i + 1;
+			attr.sample_period = 1;
+		}
 		attr.size = PERF_ATTR_SIZE_VER5;
-		attr.config = i + 1;
-		attr.sample_period = 1;
 		attr.sample_type |= SAMPLE_BASICS;
 		attr.sample_id_all = 1;
 		add(b, &attr, PERF_ATTR_SIZE_VER5);

@@ -55,7 +55,7 @@ struct buffer {
 /* One without a @name is left out. Its place in the table gives its id. */
 struct tracepoint {
 	const char *system, *name, *fields, *print;
-	struct perf_event_attr attr;	/* what it has beyond SAMPLE_BASICS */
+	struct perf_event_attr attr;	/* what it has beyond SAMPLE_BASICS; or a software event */
 };
 
 struct perf_file {

@@ -184,12 +184,15 @@ static inline int sched_wait__of(const struct sched_interval *iv)
  *	that memory follows the threads alive. Else it lasts as long as the recording.
  * @tick: optional; called at the end of each &sched_recording.period, once all
  *	intervals have been cut there and reported
+ * @sample: optional; gets each sample of a thread that runs, before that interval
  * @next: the next one that is told
  */
 struct sched_listener {
 	int (*interval)(struct sched_listener *listener, const struct sched_interval *iv);
 	bool (*gone)(struct sched_listener *listener, struct sched_thread *thread);
 	int (*tick)(struct sched_listener *listener, u64 start, u64 end);
+	int (*sample)(struct sched_listener *listener, const struct sched_thread *thread,
+		      const struct sched_sample *sample);
 	struct sched_listener *next;
 };
 

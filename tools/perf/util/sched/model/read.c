@@ -7,6 +7,7 @@
 #include "bandwidth.h"
 #include "cpus.h"
 #include "read.h"
+#include "samples.h"
 #include "states.h"
 #include "tasks.h"
 
@@ -117,6 +118,10 @@ int sched_recording__add(struct sched_recording *rec, const struct sched_event *
 
 	if (e->kind == SCHED_EV_HOLE) {
 		sched_cpus__hole(m, e->ctx.cpu, &e->hole);
+		return m->err;
+	}
+	if (e->kind == SCHED_EV_SAMPLE) {
+		sched_samples__take(m, e);
 		return m->err;
 	}
 	if (e->kind == SCHED_EV_CGROUP)

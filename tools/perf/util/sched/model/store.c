@@ -151,8 +151,10 @@ int sched_store__replay(const struct sched_store *store, struct sched_listener *
 
 void sched_store__exit(struct sched_store *store)
 {
-	for (size_t i = 0; i < store->nr_threads; i++)
+	for (size_t i = 0; i < store->nr_threads; i++) {
 		free(store->threads[i].pieces);
+		free(store->threads[i].samples);
+	}
 	for (int cpu = 0; cpu < store->nr_cpus; cpu++)
 		sched_holders__exit(&store->cpus[cpu].holders);
 	free(store->threads);

@@ -39,6 +39,8 @@ struct sched_piece {
  * @pieces: in order
  * @nr: their number
  * @end: where the last one ends
+ * @samples: in order; see samples.h
+ * @nr_samples: their number
  * @worker: it is a kernel thread, or sleeps as one does when it has no work
  */
 struct sched_track {
@@ -46,9 +48,12 @@ struct sched_track {
 	struct sched_piece *pieces;
 	size_t nr;
 	u64 end;
+	struct sched_sample *samples;
+	size_t nr_samples;
 	bool worker;
 
 	/* private: */
+	size_t max_samples;
 	size_t max;
 	size_t found;		/* a hint, which even a const track keeps */
 };

@@ -10,11 +10,15 @@
 #include "util/debug.h"
 #include "util/util.h"
 #include "util/sched/model/blame.h"
+#include "util/sched/model/samples.h"
 #include "path-tree.h"
 
 /* With this many nodes, the tree takes no new chains and no new details. */
 #define FULL_NODES	16384
 #define HASH_BITS	16
+
+/* Fewer say next to nothing of where a state's time went. */
+#define MIN_SAMPLES	3
 
 static bool is_full(const struct sched_tree *tree)
 {
@@ -212,6 +216,40 @@ static int add_details(struct places *to, const struct sched_interval *iv)
 	return label.name ? add_detail(to, &label, NULL, sched_interval__ns(iv)) : 0;
 }
 
+/* These get their real time from share_samples(). */
+static int add_samples(const struct places *to, const struct sched_interval *iv)
+{
+	const struct sched_store *store = &to->tree->why->rec->store;
+	size_t nr;
+	const struct sched_sample *sample = sched_store__samples(store, iv, &nr);
+
+	for (; nr--; sample++) {
+		struct sched_label label = {
+			.name = sched_sample__function(sample),
+			.kind = SCHED_NODE_FUNC,
+		};
+
+		for (size_t i = 0; i < ARRAY_SIZE(to->states); i++) {
+			to->states[i]->nr_samples++;
+			to->states[i]->sampled += sample->ns;
+		}
+		if (label.name && add_detail(to, &label, NULL, sample->ns))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void share_samples(struct sched_tree *tree)
+{
+	for (size_t i = 0; i < tree->nr_nodes; i++) {
+		struct sched_node *node = tree->nodes[i], *state = node->parent;
+
+		if (state->nr_samples && node->label.kind == SCHED_NODE_FUNC)
+			node->ns = state->nr_samples < MIN_SAMPLES ? 0 :
+				   sched_samples__share(node->ns, state->sampled, state->ns);
+	}
+}
+
 static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 {
 	struct sched_label label = {
@@ -232,7 +270,7 @@ static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 			return -ENOMEM;
 		to.states[i]->ns += sched_interval__ns(iv);
 	}
-	return iv->state == SCHED_RUNNING ? 0 : add_details(&to, iv);
+	return iv->state == SCHED_RUNNING ? add_samples(&to, iv) : add_details(&to, iv);
 }
 
 static int no_memory(void)
@@ -332,6 +370,8 @@ int sched_tree__build(struct sched_tree *tree, const struct sched_why *why)
 	err = add_subjects(tree, why) ?: sum_states(tree);
 	if (err)
 		return err;
+
+	share_samples(tree);
 
 	/* A node is younger than its parent. */
 	for (size_t i = tree->nr_nodes; i--; ) {

@@ -29,7 +29,7 @@ enum sched_node_kind {
 	SCHED_NODE_STATE,	/* where the path ends */
 
 	/* Details of a state, which need not add up to it. */
-	SCHED_NODE_FUNC,	/* @name is the function that it slept in */
+	SCHED_NODE_FUNC,	/* @name is the function that it slept or ran in */
 	SCHED_NODE_HOLDER,	/* threads that had the CPU; no @name if it was idle */
 	SCHED_NODE_QUOTA,	/* @name is the cgroup whose quota had run out */
 	SCHED_NODE_LIMIT,	/* or the limit on its scheduling class */
@@ -62,6 +62,7 @@ struct sched_label {
  * @nr_threads: their number
  * @objects: what the waits of a hop or a state were for, unless that is a lock
  * @waited: the time of those waits, whether or not they have an object
+ * @nr_samples: of a running state, how many it has
  * @depth: the number of its ancestors
  * @rank: its place in &sched_tree.nodes
  */
@@ -75,12 +76,14 @@ struct sched_node {
 	u32 nr_threads;
 	struct sched_object_sums objects;
 	u64 waited;
+	u32 nr_samples;
 	u32 depth;
 	u32 rank;
 
 	/* private: */
 	struct hlist_node hash;
 	struct sched_node *latest[SCHED_NR_STATES];	/* children, by their label's state */
+	u64 sampled;		/* the sum of their &sched_sample.ns */
 	u32 serial;
 };
 

@@ -76,6 +76,21 @@ static bool has_waited(const struct sched_totals *totals)
 	return part;
 }
 
+static int add_sample(struct sched_listener *listener, const struct sched_thread *t,
+		      const struct sched_sample *sample)
+{
+	struct sched_interval at = { .start = sample->time, .end = sample->time + 1 }, copy;
+	struct sched_summary *sum = summary_of(listener);
+	int err = 0;
+
+	at.cpu = sample->cpu;
+	if (!sched_window__cut(&sum->window, &at, &copy))
+		return 0;
+	for (struct sched_listener *l = sum->listeners; l && !err; l = l->next)
+		err = l->sample ? l->sample(l, t, sample) : 0;
+	return err;
+}
+
 static bool is_selected(const struct sched_summary *sum, const struct sched_thread *t)
 {
 	if (sum->sel->causes && !has_waited(t->priv))
@@ -230,6 +245,7 @@ int sched_summary__begin(struct sched_summary *sum)
 	sum->filtered = sum->chosen || sched_selection__by_thread(sum->sel);
 	sum->window = (struct sched_window){ .sel = sum->sel, .src = &sum->rec->src };
 	sum->listener.interval = add_interval;
+	sum->listener.sample = add_sample;
 	sum->listener.gone = sum->listeners || sum->opts.locks ? NULL : thread_gone;
 
 	sched_locks__init(&sum->locks, sum->rec, sum->filtered);

@@ -56,6 +56,9 @@ enum sched_event_kind {
 	SCHED_EV_SPAN_BEGIN,	/* @tid begins a unit of its own work, called @span */
 	SCHED_EV_SPAN_END,	/* @tid ends the one that it began last */
 
+	/* Only with &sched_source.samples. Its time does not count as the recording's. */
+	SCHED_EV_SAMPLE,	/* @tid runs, as in @sample */
+
 	/* These have no @ctx.time, and come as early as they can. */
 	SCHED_EV_CGROUP,	/* @cgroup is called @path */
 	SCHED_EV_HOLE,		/* events of @ctx.cpu are missing, as in @hole */
@@ -172,6 +175,25 @@ struct sched_quota {
 	int cpu;
 };
 
+/**
+ * struct sched_sample - what a clock found a thread doing
+ * @time: when
+ * @frames: its call chain with &sched_source.frames, or else just its function; or NULL
+ * @ns: the most running time that it may stand for
+ * @cpu: where
+ */
+struct sched_sample {
+	u64 time;
+	const struct sched_frames *frames;
+	u32 ns;
+	int cpu;
+};
+
+static inline const char *sched_sample__function(const struct sched_sample *sample)
+{
+	return sample->frames ? sample->frames->name[0] : NULL;
+}
+
 enum sched_hole_kind {
 	SCHED_HOLE_LOST,	/* the kernel dropped events */
 	SCHED_HOLE_OVERWRITTEN,	/* the buffer wrapped, so @from is 0 */
@@ -216,6 +238,7 @@ struct sched_current {
  * @migrate: the two CPUs
  * @dump: the state, cgroup, process and CPU of @tid
  * @quota: see &struct sched_quota
+ * @sample: see &struct sched_sample
  * @hole: see &struct sched_hole
  * @exec: the new name comes from an exec
  * @span: the name of a span
@@ -234,6 +257,7 @@ struct sched_event {
 		struct sched_migrate migrate;
 		struct sched_dump dump;
 		struct sched_quota quota;
+		struct sched_sample sample;
 		struct sched_hole hole;
 		bool exec;
 		const char *span;

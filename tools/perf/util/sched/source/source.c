@@ -30,7 +30,7 @@ const char *sched_source__process_name(const struct sched_source *src, int pid, 
 
 int sched_source__deliver(struct sched_source *src, struct sched_event *event)
 {
-	if (event->kind != SCHED_EV_CGROUP && event->kind != SCHED_EV_HOLE) {
+	if (event->kind < SCHED_EV_SAMPLE) {
 		if (event->ctx.time < src->end) {
 			event->ctx.time = src->end;
 			src->late++;

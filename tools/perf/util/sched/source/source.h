@@ -76,6 +76,7 @@ extern const struct sched_format sched_format_text;
  * @futex_names: fill in &sched_futex.name
  * @own_names: as far as the recording's own names tell, which costs little: fill in
  *	&sched_futex.name, and give &sched_sleep.frames its user frames in state S
+ * @samples: deliver SCHED_EV_SAMPLE
  * @spans: deliver SCHED_EV_SPAN_BEGIN and _END. Each distinct name then takes memory.
  * @wants_frames: optional. Asked before a user stack is unwound, which is slow,
  *	with the process, id and name of the thread that sleeps or is woken; the
@@ -103,6 +104,7 @@ struct sched_source {
 	bool waker_frames;
 	bool futex_names;
 	bool own_names;
+	bool samples;
 	bool spans;
 	bool (*wants_frames)(int pid, int tid, const char *comm, void *arg);
 	int (*event)(const struct sched_event *event, void *arg);

@@ -4,13 +4,17 @@
  *
  * With --wakers, the waker's stack stands on that, upside down, as in other
  * off-wake flame graphs: "comm;cause;root;...;leaf;--;leaf;...;root;waker".
+ * With --wall, running time is there too, under the cause "running".
  */
 #include <errno.h>
 #include <linux/time64.h>
 #include "util/debug.h"
+#include "util/sched/model/samples.h"
 #include "util/stacks/lines.h"
 #include "util/stacks/symbols.h"
 #include "waits-folded.h"
+
+#define RUNNING SCHED_NR_WAITS
 
 /* Its bytes are compared, so it must have no padding. */
 struct stack {
@@ -23,6 +27,50 @@ struct stack {
 	int by_interrupt;
 };
 
+/* A thread's running time under one name. */
+struct run {
+	u64 ns;
+	u64 sampled;		/* the sum of its samples' &sched_sample.ns */
+	u64 shared;		/* what has been given to those */
+};
+
+static struct run *findnew_run(struct sched_folded *folded, const struct sched_thread *thread,
+			       const char *comm)
+{
+	struct stack key = { .thread = thread, .comm = comm, .what = RUNNING };
+	struct stack_entry *entry = stack_table__findnew(&folded->runs, &key, sizeof(key));
+
+	return entry ? stack_table__private(&folded->runs, entry) : NULL;
+}
+
+static int add_sample(struct sched_listener *listener, const struct sched_thread *thread,
+		      const struct sched_sample *sample)
+{
+	struct sched_folded *folded = container_of(listener, struct sched_folded, listener);
+	struct stack stack = {
+		.thread	= thread,
+		.comm	= thread->comm,
+		.frames	= sample->frames,
+		.what	= RUNNING,
+	};
+	struct run *run = findnew_run(folded, thread, thread->comm);
+
+	if (!run || !stack_table__add(&folded->stacks, &stack, sizeof(stack), sample->ns))
+		return -ENOMEM;
+	run->sampled += sample->ns;
+	return 0;
+}
+
+static int add_running(struct sched_folded *folded, const struct sched_interval *iv)
+{
+	struct run *run = findnew_run(folded, iv->thread, iv->comm);
+
+	if (!run)
+		return -ENOMEM;
+	run->ns += sched_interval__ns(iv);
+	return 0;
+}
+
 static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
 	struct sched_folded *folded = container_of(listener, struct sched_folded, listener);
@@ -33,6 +81,8 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 		.what	= sched_wait__of(iv),
 	};
 
+	if (iv->state == SCHED_RUNNING && folded->wall)
+		return add_running(folded, iv);
 	if (iv->state != SCHED_BLOCKED && iv->state != SCHED_RUNNABLE)
 		return 0;
 
@@ -45,11 +95,16 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 	       0 : -ENOMEM;
 }
 
-void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, bool wakers)
+void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, bool wakers,
+			bool wall)
 {
 	folded->wakers = wakers;
+	folded->wall = wall;
+	folded->runs.nr_private = sizeof(struct run) / sizeof(u64);
+	sum->rec->src.samples = wall;
 	sched_summary__want_stacks(sum, wakers);
 	folded->listener.interval = add_interval;
+	folded->listener.sample = add_sample;
 	sched_listeners__add(&sum->listeners, &folded->listener);
 }
 
@@ -78,7 +133,8 @@ static int push_waker(struct stack_lines *lines, const struct stack *stack)
 
 static int add_line(struct stack_lines *lines, const struct stack *stack, u64 ns)
 {
-	const char *cause = stack->what == SCHED_WAIT_CPU ? sched_state__name(SCHED_RUNNABLE) :
+	const char *cause = stack->what == RUNNING ? sched_state__name(SCHED_RUNNING) :
+			    stack->what == SCHED_WAIT_CPU ? sched_state__name(SCHED_RUNNABLE) :
 							    sched_cause__name(stack->what);
 
 	if (stack_lines__push(lines, stack->comm, false) || stack_lines__push(lines, cause, true) ||
@@ -95,8 +151,37 @@ static bool is_shown(const struct sched_summary *sum, const struct stack *stack)
 {
 	const struct sched_totals *totals = stack->thread->priv;
 
-	return totals->process && !sched_summary__hides(sum, totals) &&
+	return totals && totals->process && !sched_summary__hides(sum, totals) &&
 	       (stack->what != SCHED_CAUSE_IDLE || sum->opts.all || sum->filtered);
+}
+
+static int add_sampled_line(struct sched_folded *folded, struct stack_lines *lines,
+			    const struct stack *stack, u64 ns)
+{
+	struct run *run = findnew_run(folded, stack->thread, stack->comm);
+
+	if (!run)
+		return -ENOMEM;
+	ns = sched_samples__share(ns, run->sampled, run->ns);
+	run->shared += ns;
+	return add_line(lines, stack, ns);
+}
+
+/* Running time that no sample stands for has no frames. */
+static int add_unsampled_lines(struct sched_folded *folded, struct stack_lines *lines,
+			       const struct sched_summary *sum)
+{
+	int err = 0;
+
+	stack_table__for_each_id(&folded->runs, id) {
+		struct stack_entry *entry = stack_table__entry(&folded->runs, id);
+		const struct run *run = stack_table__private(&folded->runs, entry);
+		const struct stack *stack = (const void *)entry->key;
+
+		if (!err && run->ns > run->shared && is_shown(sum, stack))
+			err = add_line(lines, stack, run->ns - run->shared);
+	}
+	return err;
 }
 
 int sched_folded__write(struct sched_folded *folded, const struct sched_summary *sum, FILE *out)
@@ -110,8 +195,14 @@ int sched_folded__write(struct sched_folded *folded, const struct sched_summary 
 		const struct stack *stack = (const void *)entry->key;
 
 		if (!err && is_shown(sum, stack))
-			err = add_line(&lines, stack, entry->value);
+			err = stack->what == RUNNING ?
+			      add_sampled_line(folded, &lines, stack, entry->value) :
+			      add_line(&lines, stack, entry->value);
 	}
+	if (folded->wall && !sum->rec->coverage.scope.samples)
+		pr_warning("Warning: the recording has no samples, so running time has no stacks.\n"
+			   "         Record with 'perf sched record --waits -g'.\n");
+	err = err ?: add_unsampled_lines(folded, &lines, sum);
 	if (!err)
 		err = stack_lines__print(&lines, &(struct stack_format){ .unit = NSEC_PER_USEC },
 					 out);
@@ -129,4 +220,5 @@ int sched_folded__write(struct sched_folded *folded, const struct sched_summary 
 void sched_folded__exit(struct sched_folded *folded)
 {
 	stack_table__exit(&folded->stacks);
+	stack_table__exit(&folded->runs);
 }

@@ -7,15 +7,21 @@
 #include "util/sched/query/summary.h"
 #include "util/stacks/table.h"
 
-/* Off-CPU time by thread, cause and call chain. Start with it zeroed. */
+/* Time by thread, cause and call chain. Start with it zeroed. */
 struct sched_folded {
 	struct stack_table stacks;
+	struct stack_table runs;
 	bool wakers;
+	bool wall;
 	struct sched_listener listener;
 };
 
-/* Have @sum collect stacks when it is read; with @wakers, those of the wakeups too. */
-void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, bool wakers);
+/*
+ * Have @sum collect the stacks of waits when it is read; with @wakers, those of the
+ * wakeups too, and with @wall, those of running time.
+ */
+void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, bool wakers,
+			bool wall);
 int sched_folded__write(struct sched_folded *folded, const struct sched_summary *sum, FILE *out);
 void sched_folded__exit(struct sched_folded *folded);
 

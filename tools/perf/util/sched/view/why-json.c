@@ -5,6 +5,7 @@
 #include "util/util.h"
 #include "culprit.h"
 #include "findings.h"
+#include "why-functions.h"
 #include "why.h"
 
 struct writer {
@@ -112,6 +113,8 @@ static int put_interval(const struct sched_interval *iv, void *chain __maybe_unu
 		sched_json__string(json, "unknown_why", sched_doubt__name(iv->doubt));
 	if (iv->state == SCHED_RUNNABLE)
 		err = put_runnable(w, iv);
+	if (iv->state == SCHED_RUNNING)
+		err = sched_json__functions(json, w->store, iv);
 	sched_json__close(json, '}');
 	return err;
 }

@@ -154,6 +154,9 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 		print_threads(out, detail, true);
 	} else if (detail->label.kind == SCHED_NODE_HOLDER) {
 		fputs(" that was idle", out);
+	} else if (end->label.state == SCHED_RUNNING) {
+		fputs(", mostly in ", out);
+		print_name(out, detail->label.name);
 	} else if (detail->label.lock) {
 		print_lock(out, ", for ", &detail->label);
 	} else if (detail->label.kind != SCHED_NODE_FUNC || cause == SCHED_CAUSE_OTHER) {

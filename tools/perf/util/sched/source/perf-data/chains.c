@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/addr_location.h"
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -246,6 +247,51 @@ int sched_chains__variable(struct sched_chains *chains, struct machine *machine,
 	}
 	*name = chain->variable;
 	return err;
+}
+
+static int user_function(struct sched_chains *chains, struct machine *machine,
+			 const struct perf_sample *sample, const char **name)
+{
+	struct names_reader *names = &chains->names;
+	struct symbol *sym = NULL;
+	struct addr_location al;
+	struct thread *thread;
+	int err;
+
+	if (names->flags & NAMES_USER) {
+		u32 space = names_reader__space(names, sample->pid, sample->time);
+
+		err = intern_name(chains, names_reader__find(names, NAMES_FRAME, space, sample->ip),
+				  name);
+		if (err || *name)
+			return err;
+	}
+
+	addr_location__init(&al);
+	thread = machine__find_thread(machine, sample->pid, sample->tid);
+	if (thread)
+		sym = thread__find_symbol(thread, PERF_RECORD_MISC_USER, sample->ip, &al);
+	err = intern_name(chains, sym ? sym->name : NULL, name);
+	addr_location__exit(&al);
+	thread__put(thread);
+	return err;
+}
+
+int sched_chains__leaf(struct sched_chains *chains, struct machine *machine,
+		       const struct perf_sample *sample, const struct sched_frames **frames)
+{
+	bool kernel = sample->cpumode == PERF_RECORD_MISC_KERNEL;
+	const char *name = NULL;
+	int err = 0;
+
+	if (kernel) {
+		kernel_check__end(&chains->check, chains->names.session);
+		err = intern_name(chains, kernel_function(machine, sample->ip), &name);
+	} else if (sample->cpumode == PERF_RECORD_MISC_USER) {
+		err = user_function(chains, machine, sample, &name);
+	}
+	*frames = err ? NULL : sched_source__frames(chains->src, &name, 1, kernel);
+	return *frames ? 0 : -ENOMEM;
 }
 
 bool sched_chains__has_own_frames(const struct sched_chains *chains,

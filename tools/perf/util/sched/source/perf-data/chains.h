@@ -75,6 +75,10 @@ int sched_chains__variable(struct sched_chains *chains, struct machine *machine,
 			   struct perf_sample *sample, u64 generation, u64 address,
 			   const char **name);
 
+/* Just the function that @sample is in. Without the recording's own names, that takes maps. */
+int sched_chains__leaf(struct sched_chains *chains, struct machine *machine,
+		       const struct perf_sample *sample, const struct sched_frames **frames);
+
 /* These need no maps, and so no order of time. */
 bool sched_chains__has_own_frames(const struct sched_chains *chains,
 				  const struct perf_sample *sample);

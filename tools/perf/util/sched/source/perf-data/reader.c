@@ -27,6 +27,7 @@
 #include "decode.h"
 #include "deferred.h"
 #include "plain.h"
+#include "samples.h"
 
 #define SHORT_ROUND	256		/* events */
 #define MAX_STALL	(250 * NSEC_PER_MSEC)
@@ -38,6 +39,7 @@ struct reader {
 	struct perf_session *session;
 	struct sched_layout *layouts;	/* set with the scope */
 	struct evsel *found[NR_TRACEPOINTS];
+	struct evsel *clock;	/* if samples are wanted */
 	u64 last_round;		/* the highest time before the current round */
 	u32 round_seq;		/* the number of events before it */
 	u64 nr_switches;
@@ -141,6 +143,8 @@ static int start(struct reader *r)
 	}
 
 	sched_scope__of_evlist(scope, evlist);
+	r->clock = r->src->samples ? sched_samples__clock(evlist) : NULL;
+	scope->samples = r->clock;
 	if (r->some_tasks) {
 		scope->some_tasks = true;
 		scope->some_cgroups = false;
@@ -256,6 +260,26 @@ static int add_switch_out(struct reader *r, struct sched_payload *p)
 	return err ?: add_own(r, p->sample, &own);
 }
 
+static int add_clock_sample(struct reader *r, struct sched_payload *p)
+{
+	const struct perf_sample *sample = p->sample;
+	u32 cpu = r->src->scope.no_cpus ? 0 : sample->cpu;
+	struct sched_record *record;
+	int err;
+
+	if (!p->machine || !is_time(sample->time) || cpu >= SCHED_MAX_CPUS ||
+	    !sched_is_id(sample->pid) || !sched_is_id(sample->tid))
+		return 0;
+	record = sched_queue__add(&r->queue, cpu, sample->time);
+	if (!record)
+		return -ENOMEM;
+	err = sched_payload__sample(p, &record->e);
+	record->cookie = p->cookie;
+	r->held |= p->cookie != 0;
+	r->logs.cpu[cpu].redundant = false;
+	return err;
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine)
 {
@@ -265,6 +289,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	const struct sched_tracepoint *tp;
 	struct sched_raw *raw;
 
+	if (!err && sample->evsel == r->clock)
+		return add_clock_sample(r, &p);
 	p.layout = sample->evsel->priv;
 	if (err || !p.layout)
 		return err;
@@ -387,6 +413,7 @@ static int deliver(struct sched_record *record, void *arg)
 	}
 	if (record->cookie &&
 	    sched_deferred__join(&r->deferred, r->src, record->cookie,
+				 e->kind == SCHED_EV_SAMPLE ? &e->sample.frames :
 				 e->kind == SCHED_EV_WAKEUP ? &e->wakeup.frames : &e->sleep.frames))
 		return -ENOMEM;
 	return sched_tasks__deliver(record, &r->dec.tasks);
@@ -635,6 +662,13 @@ static int read_session(struct reader *r)
 	if (r->session->evlist) {
 		evlist__for_each_entry(r->session->evlist, evsel)
 			r->tool.ordered_events |= evsel->core.attr.write_backward;
+	}
+
+	/* Where the recording does not name them, samples are named from the maps. */
+	if (r->src->samples && !(r->dec.chains.names.flags & NAMES_USER) && r->session->evlist &&
+	    sched_samples__clock(r->session->evlist)) {
+		r->maps = true;
+		r->tool.ordered_events = true;
 	}
 
 	err = perf_session__process_events(r->session) ?: finish(r);

@@ -265,11 +265,26 @@ static int deliver_exit(struct sched_tasks *tasks, struct sched_task *task, stru
 	return err;
 }
 
+/* In a pid namespace, the last tracepoint of its CPU tells whose it is. */
+static int deliver_sample(struct sched_tasks *tasks, struct sched_event *e)
+{
+	const struct sched_on_cpu *on = &tasks->cpus[e->ctx.cpu];
+
+	if (tasks->src->pid_ns) {
+		if (!on->tid || (on->ns_tid && on->ns_tid != e->tid))
+			return 0;
+		e->tid = on->tid;
+	}
+	return sched_source__deliver(tasks->src, e);
+}
+
 int sched_tasks__deliver(struct sched_record *record, struct sched_tasks *tasks)
 {
 	struct sched_event *e = &record->e;
 	struct sched_task *task;
 
+	if (e->kind == SCHED_EV_SAMPLE)
+		return deliver_sample(tasks, e);
 	if (!record->pid)
 		return deliver_tracepoint(tasks, e);
 
