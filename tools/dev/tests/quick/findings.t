@@ -184,3 +184,23 @@ thread 11 a';rm\x20x pid=10
 1000 irq wakes 10 disk
 $ ./mk; ./p waits --json | jq -r '.findings[].command'
 perf sched why --kallsyms k --pid 10
+
+=== threads that mostly wait for a CPU are not put down to a lock
+Four jobs share a CPU for 100 ms, and one of them waits for a mutex from 25 to 55. They
+run for 100 ms in all, so they wait 400 - 100 - 30 = 270 ms for the CPU: nine times as long.
+>>> crowd.rec
+thread 10 job
+thread 11 job pid=10
+thread 12 job pid=10
+thread 13 job pid=10
+0   10 runs
+0   10 wakes 11
+0   10 wakes 12
+0   10 wakes 13
+25  10 sleeps futex=0x7000 next=11
+55  11 wakes 10 futex=0x7000
+55  12 runs
+80  13 runs
+100 10 runs
+$ perf sched waits $in --json | jq -c '[.findings[] | [.kind, .ns / 1e6]]'
+[["cpu",270]]

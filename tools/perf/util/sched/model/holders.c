@@ -126,7 +126,7 @@ void sched_shares__finish(struct sched_shares *shares)
 	int nr = shares->nr;
 	u64 tiny;
 
-	if (!shares->crowded || nr < 2)
+	if (!shares->crowded || (nr < 2 && shares->list->ns))
 		return;
 
 	/* What is left of single threads in a crowd is chance, and costly to keep. */
@@ -179,25 +179,45 @@ static const struct sched_block *block_before(const struct sched_holders *h, u64
 	       *block_at(h, nr - 1, level) : NULL;
 }
 
+/* The largest crowd of one name, or else nobody. @single gets a bit for the id of each thread. */
+static struct sched_culprit main_crowd(const struct sched_shares *shares, u64 *single)
+{
+	const struct sched_culprit *crowd = NULL;
+
+	for (const struct sched_culprit *c = shares->list; c < shares->list + shares->nr; c++) {
+		if (c->tid != SCHED_CROWD)
+			*single |= 1ULL << (c->tid & 63);
+		else if (c->comm && (!crowd || c->ns > crowd->ns))
+			crowd = c;
+	}
+	return crowd ? *crowd : (struct sched_culprit){};
+}
+
 /* Add the turns from @first up to @last, of which those below @tiny need no share. */
 static inline void add_turns(const struct sched_holders *h, u64 first, u64 last, u64 from, u64 to,
 			     u64 tiny, struct sched_shares *shares)
 {
-	u64 end = min(start_of(h, last), to);
+	u64 end = min(start_of(h, last), to), crowd_ns = 0, single = 0;
+	struct sched_culprit crowd = tiny ? main_crowd(shares, &single) : (struct sched_culprit){};
 
-	for (first = max(first, oldest_of(h, h->nr, MAX_TURNS)); last > first && end > from;
-	     last--) {
-		const struct sched_culprit *turn = turn_at(h, last - 1);
+	first = max(first, oldest_of(h, h->nr, MAX_TURNS));
+	while (last > first && end > from) {
+		const struct sched_culprit *turn = turn_at(h, --last);
 		u64 start = max(sched_turn__start(turn), from);
 
-		if (turn->tid == SCHED_CROWD || start >= end)
-			;
-		else if (end - start < tiny)
+		if (start >= end)
+			continue;
+		if (end - start < tiny && crowd.comm && turn->comm == crowd.comm &&
+		    turn->cgroup == crowd.cgroup && !(single & 1ULL << (turn->tid & 63)))
+			crowd_ns += end - start;
+		else if (turn->tid != SCHED_CROWD && end - start < tiny)
 			add_tiny(shares, turn, end - start);
-		else
+		else if (turn->tid != SCHED_CROWD)
 			add_share(shares, turn, end - start);
-		end = min(start, end);
+		end = start;
 	}
+	if (crowd_ns)
+		add_share(shares, &crowd, crowd_ns);
 }
 
 static void add_block(struct sched_shares *shares, const struct sched_block *block, u64 tiny)
@@ -389,6 +409,24 @@ static u64 add_blocks(const struct sched_holders *h, u64 pos, u64 from, u64 tiny
 	return pos;
 }
 
+/*
+ * If the turns before @last are too many to have a share each, and the latest block was
+ * a crowd's, start with its shares. Finding them out again would be most of the cost.
+ */
+static void expect_crowd(const struct sched_holders *h, u64 last, u64 from,
+			 struct sched_shares *shares)
+{
+	const struct sched_block *block = block_before(h, last & -BLOCK_TURNS, 0);
+	u64 oldest = oldest_of(h, h->nr, MAX_TURNS);
+
+	if (!block || !block->crowded || last < oldest + BLOCK_TURNS ||
+	    start_of(h, last - SCHED_MAX_SHARES) <= from)
+		return;
+	for (int i = 0; i < block->nr; i++)
+		add_share(shares, &block->list[i], 0);
+	shares->crowded = true;
+}
+
 void sched_holders__count(const struct sched_holders *h, u64 from, u64 to,
 			  struct sched_shares *shares)
 {
@@ -397,12 +435,17 @@ void sched_holders__count(const struct sched_holders *h, u64 from, u64 to,
 
 	if (last == oldest) {
 		add_blocks(h, oldest ? block_position(h, to) : 0, from, tiny, shares);
-	} else if (start_of(h, max(pos, oldest)) <= from) {
-		add_turns(h, pos, last, from, to, 0, shares);
+		return;
+	}
+
+	expect_crowd(h, last, from, shares);
+	if (start_of(h, max(pos, oldest)) <= from) {
+		add_turns(h, pos, last, from, to, shares->crowded ? (to - from) / SMALL_PART : 0,
+			  shares);
 	} else {
 		/* The blocks go first, so that the turns at both ends find their crowds there. */
 		first = add_blocks(h, pos, from, tiny, shares);
-		tiny = shares->crowded ? (to - from) / 16 : 0;
+		tiny = shares->crowded ? (to - from) / SMALL_PART : 0;
 		if (first > oldest)
 			add_turns(h, 0, first, from, to, tiny, shares);
 		add_turns(h, pos, last, from, to, tiny, shares);

@@ -309,7 +309,7 @@ static void look_at_group(const struct sched_summary *sum, const struct sched_gr
 			  const struct sched_findings *found, struct sched_finding *best)
 {
 	struct sched_finding all[SCHED_NR_TROUBLES];
-	u64 heaviest = 0;
+	u64 heaviest = 0, busy_ns = 0;
 	int nr = 0;
 
 	for (int trouble = 0; trouble < SCHED_NR_TROUBLES; trouble++) {
@@ -320,10 +320,14 @@ static void look_at_group(const struct sched_summary *sum, const struct sched_gr
 			continue;
 		f.weight = max(f.weight, f.ns);
 		heaviest = max(heaviest, f.tier == HELD_UP ? f.weight : 0);
+		busy_ns = f.tier == BUSY ? f.ns : busy_ns;
 		all[nr++] = f;
 	}
 
 	for (struct sched_finding *f = all; f < all + nr; f++) {
+		/* With far too few CPUs, whoever holds a lock is waiting for one too. */
+		if (f->tier == HELD_UP && !troubles[f->trouble].root && f->ns < busy_ns / 4)
+			continue;
 		f->weight = troubles[f->trouble].root ? heaviest + f->ns / 1024 : f->weight;
 		if ((!best->ns || goes_before(f, best)) && !is_told(found, f))
 			*best = *f;
