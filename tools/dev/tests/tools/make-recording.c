@@ -20,7 +20,7 @@
  *   without WHAT...          wakeups, migrations, quotas, chains, registers, cgroups, or
  *                            fields: those that the series adds to sched_switch
  *   with WHAT...             runtime (sched_stat_runtime), overwrite, only=CGROUP (as by -G),
- *                            clock=MS (cpu-clock, with that period), user-clock=MS
+ *                            clock=MS (cpu-clock, with that period), user-clock=MS, interrupts
  *
  * Then the events, each after its time in ms. Time 0 is 1 s on the recording's clock.
  * A and B are the name that a thread was declared with, or its tid.
@@ -28,7 +28,7 @@
  *   A runs [cpu=N] [state=R]       it takes the CPU from whoever has it; state=p is R+
  *   A sleeps [STACK] [next=B] [state=S] [iowait] [memstall]      or else the CPU goes idle
  *   A wakes B [STACK]
- *   irq wakes B [STACK] [cpu=N]    by default on B's CPU; likewise softirq
+ *   irq wakes B [STACK] [cpu=N] [late=MS]      by default on B's CPU; likewise softirq
  *   A forks B                      B did not exist before; it is woken, under A's name
  *   A exits [next=B]
  *   A renames NAME                 likewise execs
@@ -36,6 +36,8 @@
  *   A moves cpu=N [on=N]           the event is by default on the CPU that it leaves
  *   A dumped [WCHAN] [state=S] [iowait] [memstall] [on=0]        by task_statedump
  *   A sampled [FRAMES] [user=FRAMES]      by the clock
+ *   irq took MS NAME [ago=0] [cpu=0]      it ended that long ago; likewise softirq, which
+ *                                  may be [in_call], and steal, which has no name
  *   CGROUP throttled [cpu=0]       likewise unthrottled
  *   lost N [cpu=0]                 the kernel reports that it dropped N events
  *
@@ -73,7 +75,8 @@
 
 enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
 enum {
-	SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, CLOCK, NR_EVENTS
+	SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, CLOCK,
+	INTERRUPTED, NR_EVENTS
 };
 
 #define SLEEP_FRAMES	"__schedule,schedule"
@@ -108,7 +111,7 @@ static const struct usual_chain {
 
 static const char wakeup_fields[] =
 	FIELD("char comm[16]", 8, 16) FIELD("pid_t pid", 24, 4)
-	FIELD("int prio", 28, 4) FIELD("int target_cpu", 32, 4);
+	FIELD("int prio", 28, 4) FIELD("int target_cpu", 32, 4) FIELD("u32 late", 36, 4);
 static const char quota_fields[] = FIELD("u64 cgroup", 8, 8) FIELD("int cpu", 16, 4);
 static const char quota_print[] = "\"cpu=%d cgroup=%llu\", REC->cpu, REC->cgroup";
 
@@ -128,13 +131,17 @@ static struct perf_file file = {
 			FIELD("int dest_cpu", 36, 4), PID_PRINT, {} },
 		[THROTTLE] = { "sched", "sched_cfs_throttle", quota_fields, quota_print, {} },
 		[UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", quota_fields, quota_print, {} },
-		/* These two get their names if they are wanted. */
+		/* These get their names if they are wanted. */
 		[DUMP] = { "task", NULL,
 			FIELD("pid_t pid", 8, 4) FIELD("pid_t tgid", 12, 4) FIELD("int cpu", 16, 4)
 			FIELD("__data_loc char[] wchan", 20, 4) FIELD("char comm[16]", 24, 16)
 			FIELD("char state_char[2]", 40, 2) FIELD("bool iowait", 42, 1)
 			FIELD("bool memstall", 43, 1) FIELD("u64 cgroup", 48, 8), PID_PRINT, {} },
 		[RUNTIME] = { "sched", NULL, RUNTIME_FIELDS, PID_PRINT, {} },
+		[INTERRUPTED] = { "sched", NULL,
+			FIELD("u32 ns", 8, 4) FIELD("u32 ago", 12, 4) FIELD("u8 kind", 16, 1)
+			FIELD("bool in_call", 17, 1) FIELD("char name[32]", 18, 32),
+			"\"ns=%u\", REC->ns", {} },
 	},
 };
 
@@ -237,6 +244,16 @@ static long long number_option(const char *key, long long otherwise)
 	const char *word = option(key);
 
 	return word ? number(word) : otherwise;
+}
+
+static u32 ms_to_ns(const char *word)
+{
+	char *end;
+	double ms = strtod(word, &end);
+
+	if (*end || !(ms >= 0 && ms < 4000))
+		fail("%s is not a short time", word);
+	return ms * 1e6 + 0.5;
 }
 
 static int cpu_option(const char *key, int otherwise)
@@ -546,7 +563,7 @@ static struct thread *take_next(int cpu)
 static void wake(int event, const struct thread *t, int cpu, int flags, struct stack stack)
 {
 	add_thread_fields(t);
-	ADD(&fields, u32, t->cpu);
+	ADD(&fields, u32, t->cpu, ms_to_ns(option("late=") ?: "0"));
 	add_sample(event, origin_of(cpu), flags, stack);
 }
 
@@ -667,6 +684,25 @@ static void sampled(const char *who)
 	add_sample(CLOCK, at, 0, stack);
 }
 
+static void took(const char *what)
+{
+	char kind = !strcmp(what, "irq") ? 0 : !strcmp(what, "softirq") ? 1 : 2, name[32] = "";
+	u32 ns = ms_to_ns(take("a time"));
+
+	if (kind < 2) {
+		const char *word = take("a name");
+		char *text = unescape(word, strlen(word));
+
+		snprintf(name, sizeof(name), "%s", text);
+		free(text);
+	}
+	file.tracepoints[INTERRUPTED].name = "sched_interrupted";
+	ADD(&fields, u32, ns, ms_to_ns(option("ago=") ?: "0"));
+	ADD(&fields, char, kind, !!option("in_call"));
+	add(&fields, name, sizeof(name));
+	add_sample(INTERRUPTED, origin_of(cpu_option("cpu=", 0)), 0, (struct stack){});
+}
+
 static void add_quota(int event, const char *cgroup)
 {
 	int cpu = cpu_option("cpu=", 0);
@@ -704,7 +740,7 @@ static void read_event(void)
 	} verbs[] = {
 		VERB(runs), VERB(sleeps), VERB(wakes), VERB(forks), VERB(exits), VERB(renames),
 		VERB(execs), VERB(joins), VERB(moves), VERB(dumped), VERB(throttled),
-		VERB(unthrottled), VERB(lost), VERB(sampled),
+		VERB(unthrottled), VERB(lost), VERB(sampled), VERB(took),
 	};
 	char *word = take("a time"), *end;
 	double ms = strtod(word, &end);
@@ -800,6 +836,8 @@ static void read_setting(void)
 		read_clock(option("user-clock="), true);
 		if (option("runtime"))
 			file.tracepoints[RUNTIME].name = "sched_stat_runtime";
+		if (option("interrupts"))
+			file.tracepoints[INTERRUPTED].name = "sched_interrupted";
 		if (only)
 			snprintf(file.cgroup, sizeof(file.cgroup), "%s", only);
 		overwrite |= !!option("overwrite");

@@ -12,11 +12,18 @@
  * @quota: the cgroup whose quota accounts for the most throttled time, or NULL
  * @shares: the waker, or those who held the CPU, in no order. These have at most the
  *	time under SCHED_DELAY_CPU, and nobody is to be blamed for the rest.
+ * @taken: the interrupts in a run, in the late part of a sleep, or in a real-time thread's
+ *	wait for a CPU that it had the right to. The last are among @shares too.
+ * @rank: of a wait for a CPU, the thread's
+ * @holder_rank: if it has one, that of the holders, unless they differ
  */
 struct sched_blame {
 	u64 ns[SCHED_NR_DELAYS];
 	const struct sched_cgroup *quota;
 	struct sched_shares shares;
+	struct sched_taken taken;
+	u8 rank;
+	u8 holder_rank;
 };
 
 /*

@@ -99,6 +99,8 @@ extern const char * const sched_interrupt;
  * @cpu: the CPU that the thread was queued on, or -1 if that is not known
  * @throttled: a quota kept it from running, so whoever had the CPU is innocent
  * @doubtful: whoever had the CPU may be innocent, and nobody is to be blamed
+ * @rank: the thread's; see sched_rank()
+ * @holder_rank: if it has one, that of all who had the CPU, unless they are innocent
  * @quota: if @throttled, whose quota; NULL if that is not known
  * @on_and_off: if set, the leg spans many throttles by @quota, which this tells.
  *	No recording whose intervals are stored has such legs.
@@ -109,6 +111,8 @@ struct sched_leg {
 	int cpu;
 	bool throttled;
 	bool doubtful;
+	u8 rank;
+	u8 holder_rank;
 	const struct sched_cgroup *quota;
 	const struct sched_quota_log *on_and_off;
 };
@@ -126,6 +130,10 @@ struct sched_interval {
 	struct sched_who waker;
 	u64 woken;
 	int woken_on;
+
+	/* If blocked until a timer fired late: when that expired, and on which CPU; else 0. */
+	u64 expired;
+	int timer_cpu;
 
 	/* If runnable, at least one. They tile it, and last for the call that reports it. */
 	u32 nr_legs;
@@ -164,6 +172,12 @@ struct sched_interval {
 static inline u64 sched_interval__ns(const struct sched_interval *iv)
 {
 	return iv->end - iv->start;
+}
+
+/* The part of a sleep that is past its timer's expiry. */
+static inline u64 sched_interval__late(const struct sched_interval *iv)
+{
+	return iv->expired && iv->expired < iv->end ? iv->end - max(iv->expired, iv->start) : 0;
 }
 
 /* Threads wait for one of the causes or, being runnable, for a CPU. */

@@ -68,6 +68,7 @@ struct sched_task {
 struct sched_cpu {
 	int moved;			/* the id of its thread until that turned up elsewhere */
 	u64 last;			/* time of the latest event */
+	u64 latest_switch;
 	u64 broken;			/* when a switch was last found missing */
 	u64 idled;			/* when it last went idle */
 	bool switched;			/* it has had a switch */

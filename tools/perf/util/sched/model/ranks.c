@@ -79,8 +79,11 @@ void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
 		leg->end = min(leg->end, run_at(ranks, low)->start);
 
 	run = low > oldest ? run_at(ranks, low - 1) : NULL;
-	if (run && run->rank >= rank)
+	leg->rank = rank;
+	if (run && run->rank >= rank) {
+		leg->holder_rank = run->rank;
 		return;
+	}
 
 	leg->throttled = run && leg->end - leg->start >= MAX_ENQUEUE &&
 			 (run->start == leg->start || run->switched >= leg->start + MAX_ENQUEUE);

@@ -165,6 +165,7 @@ void sched_report__interval(struct sched_model *m, struct sched_interval *iv)
 			iv->doubt = SCHED_DOUBT_SCOPE;
 		iv->waker = (struct sched_who){};
 		iv->waker_kind = SCHED_WAKER_THREAD;
+		iv->expired = 0;
 	} else if (iv->state == SCHED_RUNNABLE) {
 		sched_legs__attach(m, task, iv);
 	} else if (iv->state == SCHED_BLOCKED && sched_cause__is_lock(iv->cause)) {

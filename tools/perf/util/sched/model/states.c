@@ -189,6 +189,7 @@ static void took_switch(struct sched_model *m, int cpu)
 	m->cov->breaks += c->mismatch;
 	c->mismatch = false;
 	c->switched = true;
+	c->latest_switch = m->now;
 	c->moved = 0;
 	c->last = m->now;
 	m->tracks[cpu].known = true;
@@ -400,6 +401,10 @@ void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 	note_waker(m, task, curr, e);
 	sched_task__woken(task, iv, wakeup);
 	sched_report__note_object(m, task, wakeup->object);
+	if (wakeup->late && iv->state == SCHED_BLOCKED && iv->cause != SCHED_CAUSE_IDLE) {
+		iv->expired = m->now - min(wakeup->late, m->now - iv->start);
+		iv->timer_cpu = e->ctx.cpu;
+	}
 	sched_task__end(m, task);
 
 	iv->cut = false;
@@ -442,7 +447,7 @@ void sched_states__migrate(struct sched_model *m, struct sched_task *curr __mayb
 }
 
 /* Report the open interval so far, and keep it open. */
-static void split(struct sched_model *m, struct sched_task *task)
+void sched_states__split(struct sched_model *m, struct sched_task *task)
 {
 	enum sched_state state = task->open.state;
 
@@ -462,7 +467,7 @@ void sched_states__rename(struct sched_model *m, struct sched_task *curr __maybe
 	if (!task || task->t.dead)
 		return;
 	if (task->open.state == SCHED_RUNNING && *task->t.comm && e->tid == e->ctx.tid)
-		split(m, task);
+		sched_states__split(m, task);
 	sched_task__name(m, task, &e->name);
 }
 
@@ -546,7 +551,7 @@ void sched_states__flush(struct sched_model *m)
 		}
 		if (task->open.state != SCHED_RUNNING)
 			sched_task__skip_gaps(m, task, -1, SCHED_CAUSE_OTHER);
-		split(m, task);
+		sched_states__split(m, task);
 		sched_report__release(m, task);
 		sched_task__find_process(m, task);
 	}

@@ -22,6 +22,7 @@ void sched_states__dump(struct sched_model *m, struct sched_task *curr,
 			const struct sched_event *e);
 void sched_states__blocked(struct sched_model *m, struct sched_task *curr,
 			   const struct sched_event *e);
+void sched_states__split(struct sched_model *m, struct sched_task *task);
 void sched_states__flush(struct sched_model *m);
 void sched_states__finish(struct sched_model *m);
 

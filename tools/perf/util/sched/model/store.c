@@ -73,6 +73,8 @@ int sched_store__add(struct sched_store *store, const struct sched_interval *iv)
 		stored.facts.doubt = 0;
 	if (iv->state == SCHED_RUNNING && iv->waker.comm)
 		stored.woken_early = runnable_since(store, track, track->nr, iv->start) - iv->woken;
+	stored.late = sched_interval__late(iv);
+	stored.timer_cpu = stored.late ? iv->timer_cpu : 0;
 	if (iv->state != SCHED_RUNNABLE)
 		return append(store, track, iv->start, &stored,
 			      iv->waker.tid > 0 ? (int)iv->waker.serial : -1);
@@ -81,6 +83,8 @@ int sched_store__add(struct sched_store *store, const struct sched_interval *iv)
 		stored.quota = iv->legs[i].quota;
 		stored.throttled = iv->legs[i].throttled;
 		stored.doubtful = iv->legs[i].doubtful;
+		stored.rank = iv->legs[i].rank;
+		stored.holder_rank = iv->legs[i].holder_rank;
 		stored.goes_on = i + 1 < iv->nr_legs;
 		err = append(store, track, iv->legs[i].start, &stored, iv->legs[i].cpu);
 	}
@@ -125,6 +129,7 @@ size_t sched_store__get(const struct sched_store *store, const struct sched_trac
 	};
 	if (iv->state != SCHED_RUNNABLE) {
 		get_waker(store, track, piece, iv);
+		sched_store__timer(store, track, piece, iv);
 		return at + 1;
 	}
 
@@ -155,8 +160,10 @@ void sched_store__exit(struct sched_store *store)
 		free(store->threads[i].pieces);
 		free(store->threads[i].samples);
 	}
-	for (int cpu = 0; cpu < store->nr_cpus; cpu++)
+	for (int cpu = 0; cpu < store->nr_cpus; cpu++) {
 		sched_holders__exit(&store->cpus[cpu].holders);
+		sched_interrupts__exit(&store->cpus[cpu].interrupts);
+	}
 	free(store->threads);
 	free(store->cpus);
 	free(store->legs);

@@ -19,7 +19,7 @@
 #include <stdbool.h>
 #include <linux/types.h>
 #include "util/stacks/table.h"
-#include "holders.h"
+#include "interrupts.h"
 
 /**
  * struct sched_piece - a stored interval, or a leg of one
@@ -61,12 +61,14 @@ struct sched_track {
 /**
  * struct sched_cpu_track - the time of a CPU
  * @holders: up to @since
+ * @interrupts: what took it from those, and from @curr
  * @curr: who has had it from then on; NULL if it is idle or that is not @known
  * @since: see @holders
  * @known: see @curr
  */
 struct sched_cpu_track {
 	struct sched_holders holders;
+	struct sched_interrupts interrupts;
 	struct sched_thread *curr;
 	u64 since;
 	bool known;
@@ -101,6 +103,10 @@ struct sched_stored_facts {
 	struct sched_facts facts;
 	const struct sched_cgroup *quota;
 	u64 woken_early;	/* of a run: by how long its wakeup preceded the wait for a CPU */
+	u64 late;		/* of a sleep: see sched_interval__late() */
+	u16 timer_cpu;
+	u8 rank;
+	u8 holder_rank;
 	bool throttled;
 	bool doubtful;
 	bool goes_on;		/* the next piece is a leg of the same wait */
@@ -139,7 +145,8 @@ static inline struct sched_leg sched_store__leg(const struct sched_store *store,
 	const struct sched_stored_facts *stored = sched_store__stored(store, piece);
 
 	return (struct sched_leg){
-		start, end, piece->link, stored->throttled, stored->doubtful, stored->quota, NULL
+		start, end, piece->link, stored->throttled, stored->doubtful, stored->rank,
+		stored->holder_rank, stored->quota, NULL
 	};
 }
 
@@ -162,6 +169,17 @@ static inline u64 sched_track__end_of(const struct sched_track *track,
 				      const struct sched_piece *piece)
 {
 	return piece + 1 < track->pieces + track->nr ? piece[1].start : track->end;
+}
+
+/* Fill in the timer of @iv, which is @piece or a part of it. */
+static inline void sched_store__timer(const struct sched_store *store,
+				      const struct sched_track *track,
+				      const struct sched_piece *piece, struct sched_interval *iv)
+{
+	const struct sched_stored_facts *stored = sched_store__stored(store, piece);
+
+	iv->expired = stored->late ? sched_track__end_of(track, piece) - stored->late : 0;
+	iv->timer_cpu = stored->timer_cpu;
 }
 
 /* The piece that covers @time, or else the nearest. It is quickest close to the last one. */

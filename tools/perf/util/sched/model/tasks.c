@@ -129,6 +129,7 @@ static void close_open(struct sched_model *m, struct sched_task *task, u64 end)
 	iv->waker_kind = SCHED_WAKER_THREAD;
 	iv->waker_frames = NULL;
 	iv->signalled = false;
+	iv->expired = 0;
 	iv->contended = false;
 	iv->lock = (struct sched_lock_key){};
 	iv->cut = true;

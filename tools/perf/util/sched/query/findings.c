@@ -9,6 +9,7 @@
 #define MIN_OF_SPAN	5	/* percent */
 
 #define MIN_HUNG_NS	NSEC_PER_SEC
+#define MIN_LATE_NS	NSEC_PER_MSEC
 #define MIN_DEADLOCK_NS	(500 * NSEC_PER_MSEC)
 
 /* A third of the same kind would tell less than the first of another. */
@@ -153,6 +154,9 @@ static bool find_cpu(const struct sched_summary *sum __maybe_unused, struct sche
 		return false;
 
 	f->by = find_holder(f->group, wait, /*own=*/false);
+	/* find_late() tells of interrupts. */
+	if (f->by.who.ns && !f->by.who.tid)
+		return false;
 	if (f->by.who.ns && !works_with(f->group, f->by.who.comm))
 		return true;
 
@@ -162,6 +166,51 @@ static bool find_cpu(const struct sched_summary *sum __maybe_unused, struct sche
 		f->own = f->by.who.ns;
 	}
 	return f->by.who.ns || is_share(f->ns, sched_sums__total(sums), 25);
+}
+
+static bool find_irq(const struct sched_summary *sum __maybe_unused, struct sched_finding *f)
+{
+	const struct sched_sums *sums = &f->group->sums;
+
+	f->ns = sums->losses ? sums->losses->imposed : 0;
+	if (f->ns < MIN_NS || !is_share(f->ns, sums->ns[SCHED_RUNNING], 15))
+		return false;
+	f->by.who = sched_losses__main_interrupt(sums->losses);
+	return true;
+}
+
+static bool find_steal(const struct sched_summary *sum __maybe_unused, struct sched_finding *f)
+{
+	const struct sched_sums *sums = &f->group->sums;
+
+	f->ns = sums->losses ? sums->losses->ns[SCHED_TAKER_STEAL] : 0;
+	return is_share(f->ns, sums->ns[SCHED_RUNNING], 10);
+}
+
+static bool is_worth_telling(const struct sched_summary *sum, const struct sched_finding *f)
+{
+	if (f->late)
+		return f->ns >= MIN_LATE_NS;
+	return f->ns >= MIN_NS && (is_share(f->ns, span_of(sum), MIN_OF_SPAN) || is_real_time(f));
+}
+
+static bool find_late(const struct sched_summary *sum, struct sched_finding *f)
+{
+	const struct sched_losses *losses = f->group->sums.losses;
+	struct sched_finding cpu = *f;
+
+	if (!losses || !losses->worst.rank)
+		return false;
+	f->late = &losses->worst;
+	f->ns = sched_lateness__ns(f->late);
+	f->what = f->late->timer_ns > f->ns / 2 ? SCHED_CAUSE_TIMER : SCHED_WAIT_CPU;
+	if (is_share(f->late->by.ns, f->ns, 25))
+		f->by = (struct sched_verdict){ .who = f->late->by, .nr_threads = 1 };
+
+	/* To be behind another thread all the time is more than to be late. */
+	if (f->by.who.tid)
+		return !(find_cpu(sum, &cpu) && is_worth_telling(sum, &cpu));
+	return sum->rec->coverage.scope.interrupts;
 }
 
 static bool find_disk(const struct sched_summary *sum, struct sched_finding *f)
@@ -270,6 +319,9 @@ static const struct {
 	[SCHED_TROUBLE_LOCK]		= { find_lock },
 	[SCHED_TROUBLE_KERNEL_LOCKS]	= { find_kernel_locks },
 	[SCHED_TROUBLE_FLOCK]		= { find_flock },
+	[SCHED_TROUBLE_IRQ]		= { find_irq },
+	[SCHED_TROUBLE_STEAL]		= { find_steal },
+	[SCHED_TROUBLE_LATE]		= { find_late },
 };
 
 static bool is_stuck(const struct sched_finding *deadlock, const struct sched_finding *f)
@@ -315,8 +367,8 @@ static void look_at_group(const struct sched_summary *sum, const struct sched_gr
 	for (int trouble = 0; trouble < SCHED_NR_TROUBLES; trouble++) {
 		struct sched_finding f = { .trouble = trouble, .group = group, .tier = HELD_UP };
 
-		if (!troubles[trouble].find || !troubles[trouble].find(sum, &f) || f.ns < MIN_NS ||
-		    !(is_share(f.ns, span_of(sum), MIN_OF_SPAN) || is_real_time(&f)))
+		if (!troubles[trouble].find || !troubles[trouble].find(sum, &f) ||
+		    !is_worth_telling(sum, &f))
 			continue;
 		f.weight = max(f.weight, f.ns);
 		heaviest = max(heaviest, f.tier == HELD_UP ? f.weight : 0);
@@ -431,5 +483,9 @@ const char *sched_finding__kind(const struct sched_finding *f)
 		return "deadlock";
 	if (f->trouble == SCHED_TROUBLE_THROTTLED)
 		return sched_delay__name(SCHED_DELAY_THROTTLED);
+	if (f->trouble == SCHED_TROUBLE_STEAL || (f->late && f->by.who.comm == sched_steal))
+		return sched_taker__name(SCHED_TAKER_STEAL);
+	if (f->trouble == SCHED_TROUBLE_IRQ || (f->late && f->by.who.ns && !f->by.who.tid))
+		return sched_taker__name(SCHED_TAKER_IRQ);
 	return sched_wait__name(f->what);
 }

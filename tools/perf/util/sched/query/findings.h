@@ -19,6 +19,9 @@ enum sched_trouble {
 	SCHED_TROUBLE_LOCK,		/* one futex or kernel lock */
 	SCHED_TROUBLE_KERNEL_LOCKS,	/* several */
 	SCHED_TROUBLE_FLOCK,
+	SCHED_TROUBLE_IRQ,		/* running time went to interrupts */
+	SCHED_TROUBLE_STEAL,		/* or to the host */
+	SCHED_TROUBLE_LATE,		/* a real-time thread did not run in time */
 	SCHED_TROUBLE_UNNAMED,		/* sleeps have no cause, for want of symbols */
 	SCHED_NR_TROUBLES
 };
@@ -34,6 +37,7 @@ enum sched_trouble {
  * @quota: if throttled, whose quota accounts for most of that; else NULL
  * @lock: the lock
  * @object: the file that has a good part of the waits, or NULL
+ * @late: of a real-time thread, the worst time
  * @by: who had the CPU or the lock; it has no time if nobody stands out
  * @own: that is the group itself
  * @stuck: of a deadlock, the waits
@@ -49,6 +53,7 @@ struct sched_finding {
 	const struct sched_cgroup *quota;
 	const struct sched_lock *lock;
 	const struct sched_object_sum *object;
+	const struct sched_lateness *late;
 	struct sched_verdict by;
 	bool own;
 	const struct sched_stuck *stuck;
@@ -74,7 +79,12 @@ struct sched_findings {
 /* For a summary with &sched_options.findings. */
 void sched_summary__findings(const struct sched_summary *sum, struct sched_findings *found);
 
-/* A cause, "cpu", "throttled" or "deadlock". */
+/* A cause, "cpu", "throttled", "irq", "steal" or "deadlock". */
 const char *sched_finding__kind(const struct sched_finding *f);
+
+static inline bool sched_finding__is_of_running(const struct sched_finding *f)
+{
+	return f->trouble == SCHED_TROUBLE_IRQ || f->trouble == SCHED_TROUBLE_STEAL;
+}
 
 #endif /* __PERF_SCHED_FINDINGS_H */

@@ -29,7 +29,8 @@ static bool same_label(const struct sched_label *a, const struct sched_label *b)
 {
 	return a->name == b->name && a->syscall == b->syscall && a->lock == b->lock &&
 	       a->kind == b->kind && a->state == b->state && a->cause == b->cause &&
-	       a->doubt == b->doubt && a->throttled == b->throttled;
+	       a->doubt == b->doubt && a->throttled == b->throttled && a->late == b->late &&
+	       a->rank == b->rank;
 }
 
 static struct hlist_head *bucket_of(const struct sched_tree *tree, const struct sched_node *parent,
@@ -165,6 +166,7 @@ static void *add_hop(void *chain, const struct sched_hop *hop, void *arg)
 struct places {
 	struct sched_tree *tree;
 	struct sched_node *states[2];
+	u8 holder_rank;
 };
 
 static int add_detail(const struct places *to, const struct sched_label *label,
@@ -190,10 +192,25 @@ static int add_holder(u64 start __maybe_unused, const struct sched_culprit *who,
 	struct sched_label label = {
 		.name = who->tid ? name_of(to->tree, who->comm) : NULL,
 		.kind = SCHED_NODE_HOLDER,
+		.rank = to->holder_rank,
 	};
 
 	return add_detail(to, &label, who->tid ? store->threads[who->serial].thread : NULL,
 			  who->ns);
+}
+
+static int add_taken(const struct places *to, const struct sched_taken *taken)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(to->states); i++)
+		to->states[i]->taken += taken->total;
+
+	for (const struct sched_culprit *c = taken->list; c < taken->list + taken->nr; c++) {
+		struct sched_label label = { .name = c->comm, .kind = SCHED_NODE_INTERRUPT };
+
+		if (add_detail(to, &label, NULL, c->ns))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int add_details(struct places *to, const struct sched_interval *iv)
@@ -207,9 +224,14 @@ static int add_details(struct places *to, const struct sched_interval *iv)
 	};
 	struct sched_blame blame;
 
+	to->holder_rank = iv->nr_legs ? iv->legs->holder_rank : 0;
+	if (sched_store__blame(&why->rec->store, iv, &blame, add_holder, to) ||
+	    add_taken(to, &blame.taken))
+		return -ENOMEM;
+	if (iv->state == SCHED_RUNNING || sched_interval__late(iv))
+		return 0;
+
 	if (iv->state == SCHED_RUNNABLE) {
-		if (sched_store__blame(&why->rec->store, iv, &blame, add_holder, to))
-			return -ENOMEM;
 		label.name = blame.quota ? blame.quota->path : NULL;
 		label.kind = label.name && blame.quota->limit ? SCHED_NODE_LIMIT : SCHED_NODE_QUOTA;
 	}
@@ -246,11 +268,12 @@ static void share_samples(struct sched_tree *tree)
 
 		if (state->nr_samples && node->label.kind == SCHED_NODE_FUNC)
 			node->ns = state->nr_samples < MIN_SAMPLES ? 0 :
-				   sched_samples__share(node->ns, state->sampled, state->ns);
+				   sched_samples__share(node->ns, state->sampled,
+							state->ns - state->taken);
 	}
 }
 
-static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
+static int add_state(const struct sched_interval *iv, void *chain, void *arg)
 {
 	struct sched_label label = {
 		.kind		= SCHED_NODE_STATE,
@@ -258,6 +281,7 @@ static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 		.cause		= iv->cause,
 		.doubt		= iv->doubt,
 		.throttled	= iv->nr_legs && iv->legs->throttled,
+		.late		= sched_interval__late(iv),
 	};
 	struct places to = { .tree = arg };
 	struct sched_node *from = chain;
@@ -270,7 +294,25 @@ static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
 			return -ENOMEM;
 		to.states[i]->ns += sched_interval__ns(iv);
 	}
-	return iv->state == SCHED_RUNNING ? add_samples(&to, iv) : add_details(&to, iv);
+	return add_details(&to, iv) ?: iv->state == SCHED_RUNNING ? add_samples(&to, iv) : 0;
+}
+
+/* Past its timer's expiry, a thread is late rather than asleep. */
+static int add_interval(const struct sched_interval *iv, void *chain, void *arg)
+{
+	struct sched_interval asleep, late;
+
+	if (!sched_interval__late(iv))
+		return add_state(iv, chain, arg);
+
+	asleep = *iv;
+	asleep.end -= sched_interval__late(iv);
+	late = *iv;
+	late.start = asleep.end;
+	late.cause = SCHED_CAUSE_TIMER;
+	late.object = NULL;
+	return (asleep.end > asleep.start ? add_state(&asleep, chain, arg) : 0) ?:
+	       add_state(&late, chain, arg);
 }
 
 static int no_memory(void)
@@ -413,6 +455,8 @@ const char *sched_node__word(const struct sched_node *node)
 
 	if (label->kind == SCHED_NODE_PARENT)
 		return "fork";
+	if (label->late)
+		return "late";
 	if (label->kind == SCHED_NODE_WAKER || label->state == SCHED_BLOCKED)
 		return sched_cause__name(label->cause);
 	if (label->throttled)

@@ -31,6 +31,7 @@ enum sched_node_kind {
 	/* Details of a state, which need not add up to it. */
 	SCHED_NODE_FUNC,	/* @name is the function that it slept or ran in */
 	SCHED_NODE_HOLDER,	/* threads that had the CPU; no @name if it was idle */
+	SCHED_NODE_INTERRUPT,	/* @name is what took the CPU */
 	SCHED_NODE_QUOTA,	/* @name is the cgroup whose quota had run out */
 	SCHED_NODE_LIMIT,	/* or the limit on its scheduling class */
 };
@@ -49,6 +50,8 @@ struct sched_label {
 	u8 cause;
 	u8 doubt;
 	bool throttled;
+	bool late;		/* the state is the part of a sleep that is past its timer */
+	u8 rank;		/* of the holders of a real-time thread's CPU */
 };
 
 /**
@@ -84,6 +87,7 @@ struct sched_node {
 	struct hlist_node hash;
 	struct sched_node *latest[SCHED_NR_STATES];	/* children, by their label's state */
 	u64 sampled;		/* the sum of their &sched_sample.ns */
+	u64 taken;		/* the part of a running state that is not theirs to share */
 	u32 serial;
 };
 

@@ -146,6 +146,7 @@ static int emit(struct sched_walk *walk, const struct sched_piece *piece, u64 en
 	struct sched_interval *iv = &walk->iv;
 
 	iv->facts = *sched_store__facts(walk->store, piece);
+	sched_store__timer(walk->store, top(walk)->track, piece, iv);
 	iv->nr_legs = iv->state == SCHED_RUNNABLE;
 	if (iv->nr_legs) {
 		walk->leg = sched_store__leg(walk->store, piece, walk->now, end);
@@ -169,6 +170,7 @@ static int emit_unknown(struct sched_walk *walk, enum sched_doubt doubt, u64 end
 	const struct sched_piece *nearest = sched_track__find(top(walk)->track, end - 1);
 
 	walk->iv.nr_legs = 0;
+	walk->iv.expired = 0;
 	walk->iv.facts = (struct sched_facts){
 		.comm	= sched_store__facts(walk->store, nearest)->comm,
 		.cpu	= -1,

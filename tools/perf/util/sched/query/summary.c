@@ -45,6 +45,11 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 	if (!sums)
 		return -ENOMEM;
 
+	if (iv->state == SCHED_RUNNING && sum->rec->coverage.scope.interrupts) {
+		sched_store__blame(&sum->rec->store, iv, &blame, NULL, NULL);
+		return sched_sums__add(sums, iv, &blame, false) ?:
+		       sched_listeners__tell(sum->listeners, iv);
+	}
 	if (iv->state != SCHED_RUNNABLE && iv->state != SCHED_BLOCKED)
 		return sched_sums__add(sums, iv, NULL, false) ?:
 		       sched_listeners__tell(sum->listeners, iv);

@@ -92,7 +92,9 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 	}
 	if (iv->state != SCHED_BLOCKED || iv->uninterruptible)
 		sums->load += ns;
-	if (!blame)
+	if (blame && sched_losses__add(&sums->losses, iv, blame))
+		return -ENOMEM;
+	if (!blame || iv->state == SCHED_RUNNING)
 		return 0;
 	if (iv->state == SCHED_RUNNABLE || iv->uninterruptible || iv->contended)
 		sums->lost += ns;
@@ -101,6 +103,7 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 	if (!wait)
 		return -ENOMEM;
 	wait->ns += ns;
+	wait->late_ns += sched_interval__late(iv);
 	wait->count++;
 	if (ns > wait->longest) {
 		wait->longest = ns;
@@ -137,6 +140,7 @@ static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
 	wait->nr_threads += thread ? wait->counted != thread->serial + 1 : other->nr_threads;
 	wait->counted = thread ? thread->serial + 1 : 0;
 	wait->ns += other->ns;
+	wait->late_ns += other->late_ns;
 	wait->count += other->count;
 	if (other->longest > wait->longest ||
 	    (other->longest == wait->longest && other->longest_start < wait->longest_start)) {
@@ -172,7 +176,7 @@ int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,
 		if (merge_wait(sums, wait, thread))
 			return -ENOMEM;
 	}
-	return 0;
+	return sched_losses__merge(&sums->losses, other->losses);
 }
 
 void sched_sums__sort(struct sched_sums *sums)
@@ -204,6 +208,7 @@ void sched_sums__exit(struct sched_sums *sums)
 		sched_lengths__exit(&wait->lengths);
 		free(wait);
 	}
+	sched_losses__delete(sums->losses);
 	*sums = (struct sched_sums){};
 }
 

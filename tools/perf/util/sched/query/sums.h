@@ -7,6 +7,7 @@
 #include <linux/time64.h>
 #include <linux/types.h>
 #include "lengths.h"
+#include "losses.h"
 #include "object-sums.h"
 #include "tally.h"
 
@@ -19,6 +20,7 @@
  * @what: a cause, or SCHED_WAIT_CPU
  * @nr_threads: how many threads had any
  * @ns: their total time
+ * @late_ns: the part of that which was past the expiry of a timer
  * @count: their number
  * @longest: the time of the longest
  * @longest_start: when that began
@@ -36,6 +38,7 @@ struct sched_wait {
 	int what;
 	u32 nr_threads;
 	u64 ns;
+	u64 late_ns;
 	u64 count;
 	u64 longest;
 	u64 longest_start;
@@ -63,6 +66,7 @@ struct sched_wait {
  * @load: time in state R or D, as in the load average
  * @lost: time waited against its will: for a CPU, for a lock, or in state D
  * @nr_intervals: how many were added
+ * @losses: see losses.h; or NULL
  * @waits: runnable and blocked time by what was waited for
  */
 struct sched_sums {
@@ -75,6 +79,7 @@ struct sched_sums {
 	u64 load;
 	u64 lost;
 	u64 nr_intervals;
+	struct sched_losses *losses;
 	struct sched_wait *waits;
 };
 

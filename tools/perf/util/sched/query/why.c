@@ -46,8 +46,14 @@ static bool is_found(const struct sched_why *why, const struct sched_track *trac
 			       sched_track__end_of(track, piece) > f->stuck[i].span.start;
 	}
 
+	if (f->late)
+		return f->late->serial == track->thread->serial &&
+		       piece->start < f->late->span.end &&
+		       sched_track__end_of(track, piece) > f->late->span.start;
 	if (!f->group || !sched_group__has(f->group, facts->comm, track->thread->cgroup))
 		return false;
+	if (sched_finding__is_of_running(f))
+		return facts->state == SCHED_RUNNING;
 	if (f->what == SCHED_WAIT_CPU)
 		return facts->state == SCHED_RUNNABLE &&
 		       sched_store__stored(&why->rec->store, piece)->throttled ==
@@ -136,12 +142,18 @@ static int find(struct sched_why *why, const struct sched_selection *sel)
 static int add_found(struct sched_why *why, const struct sched_selection *sel,
 		     const struct sched_subject *window)
 {
+	struct sched_subject late;
 	int err = find(why, sel);
 
 	if (err)
 		return err;
 
 	why->finding = why->findings.nr ? why->findings.list : NULL;
+	if (why->finding && why->finding->late) {
+		late.start = why->finding->late->span.start;
+		late.end = why->finding->late->span.end;
+		window = &late;
+	}
 	why->start = window->start;
 	why->end = window->start;
 

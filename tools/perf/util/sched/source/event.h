@@ -43,6 +43,7 @@ enum sched_event_kind {
 	SCHED_EV_EXIT,		/* it begins to exit, and lives until its last switch */
 	SCHED_EV_DUMP,		/* it finds @tid as in @dump */
 	SCHED_EV_BLOCKED,	/* the last sleep of @tid was as in @sleep, but for the state */
+	SCHED_EV_INTERRUPT,	/* its CPU was taken from it, as in @interrupt */
 	SCHED_EV_RUNNING,	/* nothing more */
 
 	/* Halves of a switch, where &sched_scope.switches_only. @tid is not set. */
@@ -135,6 +136,7 @@ struct sched_sleep {
  * @waker: the current thread, or an interrupt to which it is a bystander
  * @unknown_waker: the trace does not say whether it ran in an interrupt
  * @new_thread: it is the thread's first
+ * @late: if it comes from a timer, how long ago that expired
  * @clue: what the waker's kernel frames say
  * @frames: the waker's call chain
  * @futex: the waker's call
@@ -145,6 +147,7 @@ struct sched_wakeup {
 	enum sched_waker_kind waker;
 	bool unknown_waker;
 	bool new_thread;
+	u64 late;
 	struct sched_clue clue;
 	const struct sched_frames *frames;
 	struct sched_futex futex;
@@ -173,6 +176,34 @@ struct sched_dump {
 struct sched_quota {
 	u64 cgroup;
 	int cpu;
+};
+
+enum sched_taker {
+	SCHED_TAKER_IRQ,
+	SCHED_TAKER_SOFTIRQ,
+	SCHED_TAKER_STEAL,	/* the host of a virtual CPU */
+	SCHED_NR_TAKERS
+};
+
+static inline const char *sched_taker__name(enum sched_taker taker)
+{
+	return taker == SCHED_TAKER_IRQ ? "irq" : taker == SCHED_TAKER_STEAL ? "steal" : "softirq";
+}
+
+/**
+ * struct sched_interrupt - time that a CPU did not give to its thread
+ * @name: such as "[irq 24 virtio0]" or "[softirq NET_RX]"
+ * @end: when it ended, which is after the CPU's last switch
+ * @ns: how much it was, without what interrupted it in turn
+ * @taker: its kind
+ * @in_call: a softirq ran as the thread left a critical section, so mostly on its behalf
+ */
+struct sched_interrupt {
+	const char *name;
+	u64 end;
+	u32 ns;
+	enum sched_taker taker:8;
+	bool in_call;
 };
 
 /**
@@ -238,6 +269,7 @@ struct sched_current {
  * @migrate: the two CPUs
  * @dump: the state, cgroup, process and CPU of @tid
  * @quota: see &struct sched_quota
+ * @interrupt: see &struct sched_interrupt
  * @sample: see &struct sched_sample
  * @hole: see &struct sched_hole
  * @exec: the new name comes from an exec
@@ -257,6 +289,7 @@ struct sched_event {
 		struct sched_migrate migrate;
 		struct sched_dump dump;
 		struct sched_quota quota;
+		struct sched_interrupt interrupt;
 		struct sched_sample sample;
 		struct sched_hole hole;
 		bool exec;

@@ -29,6 +29,7 @@
  * @cgroups: the cgroup of the current thread
  * @futexes: &sched_sleep.futex
  * @objects: &sched_sleep.object
+ * @interrupts: SCHED_EV_INTERRUPT, and &sched_wakeup.late
  * @samples: samples of running time
  * @kernel: its version as by SCHED_KERNEL(), or 0
  * @cpus: the CPUs that were recorded, if @some_cpus
@@ -51,6 +52,7 @@ struct sched_scope {
 	bool cgroups;
 	bool futexes;
 	bool objects;
+	bool interrupts;
 	bool samples;
 	u32 kernel;
 	DECLARE_BITMAP(cpus, SCHED_SCOPE_MAX_CPUS);

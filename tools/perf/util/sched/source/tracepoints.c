@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of events, and their handlers. See tracepoints.h. */
 #include <errno.h>
+#include <stdint.h>
 #include <string.h>
 #include "tracepoints.h"
 
@@ -47,6 +48,7 @@ static int handle_wakeup(struct sched_source *src __maybe_unused, struct sched_f
 			 struct sched_event *e)
 {
 	e->wakeup.target_cpu = f->value[F_CPU];
+	e->wakeup.late = f->value[F_AGO];
 	return e->tid && (f->value[F_SUCCESS] || !sched_fields__has(f, F_SUCCESS));
 }
 
@@ -97,6 +99,27 @@ static int handle_dump(struct sched_source *src, struct sched_fields *f, struct 
 	return set_sleep(f, sleep) < 0 ? -EINVAL : set_wchan(src, f, sleep, sleep->state);
 }
 
+static int handle_interrupt(struct sched_source *src, struct sched_fields *f, struct sched_event *e)
+{
+	struct sched_interrupt *irq = &e->interrupt;
+	size_t len = min_t(u64, f->value[F_TEXT], SCHED_COMM_LEN);
+	char name[2 * SCHED_COMM_LEN] = "[", *at;
+
+	if (f->value[F_TAKER] >= SCHED_NR_TAKERS || f->value[F_AGO] >= e->ctx.time)
+		return 0;
+	irq->end = e->ctx.time - f->value[F_AGO];
+	irq->ns = min_t(u64, f->value[F_NS], UINT32_MAX);
+	irq->taker = f->value[F_TAKER];
+	irq->in_call = f->value[F_IN_CALL];
+
+	at = stpcpy(name + 1, sched_taker__name(irq->taker));
+	*at++ = ' ';
+	at = mempcpy(at, f->text[F_TEXT], len);
+	*at++ = ']';
+	irq->name = sched_source__intern(src, name, at - name);
+	return irq->name ? 1 : -ENOMEM;
+}
+
 /* What Android's atrace writes to trace_marker: "B|PID|NAME", and "E|PID" or just "E". */
 static int handle_marker(struct sched_source *src, struct sched_fields *f, struct sched_event *e)
 {
@@ -124,7 +147,7 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 
 #define WAKEUP										\
 	.fields = { [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu",		\
-		    [F_SUCCESS] = "?success" },						\
+		    [F_SUCCESS] = "?success", [F_AGO] = "?late" },			\
 	.forms = FORMS("comm=%N pid=%t prio=%d target_cpu=%c",				\
 		       "comm=%N pid=%t prio=%d success=%k target_cpu=%c",		\
 		       "%N:%t [%d] CPU:%c$", "%N:%t [%d] success=%k CPU:%c$",		\
@@ -224,6 +247,12 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	[TP_MAY_FREE] = PROBE(SCHED_QUOTA_MAY_FREE, SCHED_EV_UNTHROTTLE),
 	[TP_STOPS] = PROBE(SCHED_QUOTA_STOPS, SCHED_EV_THROTTLE),
 	[TP_FREES] = PROBE(SCHED_QUOTA_FREES, SCHED_EV_UNTHROTTLE),
+	[TP_INTERRUPT] = {
+		"sched", "sched_interrupted", SCHED_EV_INTERRUPT, handle_interrupt,
+		.fields = { [F_NS] = "ns", [F_AGO] = "ago", [F_TAKER] = "kind",
+			    [F_IN_CALL] = "in_call", [F_TEXT] = "name" },
+		.perf_only = true,
+	},
 	/* A write to trace_marker. The kernel prints it under the name of its function. */
 	[TP_PRINT] = {
 		"ftrace", "print", SCHED_EV_SPAN_BEGIN, handle_marker,

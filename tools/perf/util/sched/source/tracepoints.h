@@ -30,7 +30,8 @@
 enum sched_tracepoint_id {
 	TP_SWITCH, TP_WAKING, TP_WAKEUP, TP_WAKEUP_NEW, TP_MIGRATE, TP_RUNTIME, TP_BLOCKED,
 	TP_FORK, TP_NEWTASK, TP_RENAME, TP_EXIT, TP_THROTTLE, TP_UNTHROTTLE, TP_DUMP,
-	TP_MAY_STOP, TP_MAY_FREE, TP_STOPS, TP_FREES, TP_PRINT, TP_MARK, NR_TRACEPOINTS
+	TP_MAY_STOP, TP_MAY_FREE, TP_STOPS, TP_FREES, TP_PRINT, TP_MARK, TP_INTERRUPT,
+	NR_TRACEPOINTS
 };
 
 /* What a field means, and the letter that stands for it in &sched_tracepoint.forms. */
@@ -48,6 +49,10 @@ enum sched_field {
 	F_CGROUP,	/* g */
 	F_QUEUE,	/* the address of a run queue */
 	F_SUCCESS,	/* k: whether a wakeup did anything */
+	F_NS,		/* a length of time */
+	F_AGO,		/* how long before the event something happened */
+	F_TAKER,	/* an enum sched_taker */
+	F_IN_CALL,	/* see &struct sched_interrupt */
 	F_CALLER,	/* an address, which a format turns into F_FUNCTION */
 
 	/* The rest are strings. */
@@ -111,7 +116,7 @@ enum sched_need {
  * @need: when it is recorded
  * @frames: with how many kernel frames
  * @ftrace_only: it is ignored in a perf.data, which mostly has records of its own for that
- * @perf_only: it is one of the recorder's probes
+ * @perf_only: it is the recorder's own, such as one of its probes
  */
 struct sched_tracepoint {
 	const char *system;

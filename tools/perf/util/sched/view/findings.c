@@ -4,8 +4,10 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/symbol_conf.h"
+#include "util/time-utils.h"
 #include "culprit.h"
 #include "findings.h"
+#include "losses.h"
 
 #define MAX_STUCK_SHOWN 4
 
@@ -101,6 +103,8 @@ static void put_object(FILE *out, const struct sched_finding *f)
 
 static void put_cpu(FILE *out, const struct sched_finding *f)
 {
+	const struct sched_losses *losses = f->group->sums.losses;
+
 	fputs(" for a CPU", out);
 	if (!f->by.who.ns)
 		return;
@@ -112,6 +116,53 @@ static void put_cpu(FILE *out, const struct sched_finding *f)
 		fputs("each other", out);
 	else
 		fputs("others of that name", out);
+
+	if (!f->own && losses && losses->worst.by.comm == f->by.who.comm)
+		sched_rank__print(out, losses->worst.holder_rank);
+}
+
+static void put_taken(FILE *out, const struct sched_finding *f)
+{
+	put_subject(out, f);
+	fputs(" lost ", out);
+	put_time(out, f->ns);
+	fprintf(out, ", %.0f%% of %s running time, to ",
+		f->ns * 100.0 / f->group->sums.ns[SCHED_RUNNING], are_many(f) ? "their" : "its");
+	if (f->trouble == SCHED_TROUBLE_STEAL) {
+		fputs("the host, which did not run the virtual CPU", out);
+		return;
+	}
+
+	fputs("interrupts", out);
+	if (f->by.who.ns >= f->ns / 4) {
+		fprintf(out, ", %.0f%% of that to ", f->by.who.ns * 100.0 / f->ns);
+		put_culprit(out, &f->by);
+	}
+}
+
+static void put_late(FILE *out, const struct sched_finding *f)
+{
+	const struct sched_lateness *late = f->late;
+
+	fputs(are_many(f) ? "A thread of " : "", out);
+	put_name(out, sched_group__name(f->group));
+	if (late->rank == SCHED_RANK_DEADLINE)
+		fputs(", a deadline thread,", out);
+	else
+		fprintf(out, ", at real-time priority %d,", late->rank - 1);
+	fprintf(out, " was late by up to %.1f ms", (double)f->ns / NSEC_PER_MSEC);
+
+	if (f->by.who.ns) {
+		fprintf(out, ", %.0f%% of that behind ", f->by.who.ns * 100.0 / f->ns);
+		put_culprit(out, &f->by);
+		sched_rank__print(out, late->holder_rank);
+	}
+	if (late->timer_ns >= f->ns / 10)
+		fprintf(out, ". Its timer fired %.1f ms late",
+			(double)late->timer_ns / NSEC_PER_MSEC);
+	if (!f->by.who.ns && late->explained < f->ns / 2)
+		fputs(". Nothing ran in its way for most of that, so the kernel had interrupts or preemption off, or the CPU itself stalled",
+		      out);
 }
 
 static void put_holder(FILE *out, const struct sched_finding *f)
@@ -202,6 +253,13 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		put_object(out, f);
 		put_holder(out, f);
 		break;
+	case SCHED_TROUBLE_IRQ:
+	case SCHED_TROUBLE_STEAL:
+		put_taken(out, f);
+		break;
+	case SCHED_TROUBLE_LATE:
+		put_late(out, f);
+		break;
 	case SCHED_TROUBLE_UNNAMED:
 		put_time(out, f->ns);
 		fprintf(out, " of blocked time has no cause: %s", sum->rec->src.unnamed);
@@ -239,6 +297,15 @@ static void put_selector(FILE *out, const struct sched_group *group)
 		fprintf(out, group->pool[0] ? " --comms '%s'" : " --comms %s", name);
 }
 
+static void put_moment(FILE *out, const struct sched_lateness *late)
+{
+	char start[32], end[32];
+
+	timestamp__scnprintf_usec(late->span.start, start, sizeof(start));
+	timestamp__scnprintf_usec(late->span.end + NSEC_PER_USEC - 1, end, sizeof(end));
+	fprintf(out, " --tid %d --time %s,%s", late->tid, start, end);
+}
+
 static void put_command(FILE *out, const struct sched_finding *f, const struct sched_summary *sum)
 {
 	const struct sched_source *src = &sum->rec->src;
@@ -254,6 +321,8 @@ static void put_command(FILE *out, const struct sched_finding *f, const struct s
 	put_path(out, "--kallsyms", symbol_conf.kallsyms_name);
 	if (f->stuck)
 		fprintf(out, " --pid %d", f->stuck->who.pid);
+	else if (f->late)
+		put_moment(out, f->late);
 	else
 		put_selector(out, f->group);
 }

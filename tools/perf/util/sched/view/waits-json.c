@@ -2,6 +2,7 @@
 /* perf sched waits --json: a line for each thread, group and long wait. */
 #include "culprit.h"
 #include "findings.h"
+#include "losses.h"
 #include "waits-locks.h"
 #include "waits.h"
 
@@ -46,13 +47,15 @@ static void put_objects(struct sched_json *json, const struct sched_object_sums 
 	sched_json__close(json, ']');
 }
 
-static void put_wait(struct sched_json *json, const struct sched_wait *wait)
+static void put_wait(struct sched_json *json, const struct sched_wait *wait, bool timers)
 {
 	struct sched_culprit waker;
 
 	sched_json__open(json, sched_wait__name(wait->what), '{');
 	sched_json__number(json, "ns", wait->ns);
 	sched_json__number(json, "count", wait->count);
+	if (wait->late_ns || (timers && wait->what == SCHED_CAUSE_TIMER))
+		sched_json__number(json, "late_ns", wait->late_ns);
 	sched_json__number(json, "longest_ns", wait->longest);
 	sched_json__number(json, "longest_start_ns", wait->longest_start);
 	if (wait->longest_cut)
@@ -70,7 +73,8 @@ static void put_wait(struct sched_json *json, const struct sched_wait *wait)
 	sched_json__close(json, '}');
 }
 
-static void put_sums(struct sched_json *json, const struct sched_sums *sums)
+static void put_sums(struct sched_json *json, const struct sched_sums *sums,
+		     const struct sched_scope *scope)
 {
 	const struct sched_wait *wait;
 	u64 ns[SCHED_NR_WAITS] = {}, throttled;
@@ -94,13 +98,16 @@ static void put_sums(struct sched_json *json, const struct sched_sums *sums)
 	sched_json__delays(json, sums->delay_ns,
 			   sched_tally__main_cgroup(&wait->detail, &throttled));
 
+	sched_json__losses(json, sums->losses, sums->ns[SCHED_RUNNING], scope->interrupts);
+
 	sched_json__open(json, "waits", '{');
 	for (wait = sums->waits; wait; wait = wait->next)
-		put_wait(json, wait);
+		put_wait(json, wait, scope->interrupts);
 	sched_json__close(json, '}');
 }
 
-static void put_thread(struct sched_json *json, const struct sched_totals *totals)
+static void put_thread(struct sched_json *json, const struct sched_totals *totals,
+		       const struct sched_scope *scope)
 {
 	const struct sched_thread *t = totals->thread;
 
@@ -116,7 +123,7 @@ static void put_thread(struct sched_json *json, const struct sched_totals *total
 	sched_json__bool(json, "idle", totals->idle);
 	sched_json__number(json, "start_ns", totals->start);
 	sched_json__number(json, "end_ns", totals->end);
-	put_sums(json, &totals->sums);
+	put_sums(json, &totals->sums, scope);
 	sched_json__close(json, '}');
 }
 
@@ -129,7 +136,7 @@ static void put_threads(struct sched_json *json, const struct sched_summary *sum
 		for (size_t j = 0; j < sum->processes[i].nr_threads; j++) {
 			const struct sched_totals *totals = sum->processes[i].threads[j];
 
-			put_thread(json, totals);
+			put_thread(json, totals, &sum->rec->coverage.scope);
 			for (const struct sched_wait *w = totals->sums.waits; w; w = w->next)
 				all_ns[w->what] += w->ns;
 		}
@@ -153,7 +160,7 @@ static void put_groups(struct sched_json *json, const struct sched_summary *sum)
 		sched_json__cgroup(json, "cgroup", group->key.cgroup);
 		sched_json__number(json, "threads", group->nr_threads);
 		sched_json__bool(json, "command", group->command);
-		put_sums(json, &group->sums);
+		put_sums(json, &group->sums, &sum->rec->coverage.scope);
 		sched_json__close(json, '}');
 	}
 	sched_json__close_rows(json);

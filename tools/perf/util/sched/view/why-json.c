@@ -5,6 +5,7 @@
 #include "util/util.h"
 #include "culprit.h"
 #include "findings.h"
+#include "losses.h"
 #include "why-functions.h"
 #include "why.h"
 
@@ -75,6 +76,7 @@ static int put_runnable(struct writer *w, const struct sched_interval *iv)
 	merge_holders(w);
 
 	sched_json__delays(json, blame.ns, blame.quota);
+	sched_json__taken(json, iv, &blame);
 	sched_json__open(json, "holders", '[');
 	for (size_t i = 0; i < w->nr_holders && i < SCHED_MAX_SHARES; i++) {
 		const struct sched_culprit *who = &w->holders[i];
@@ -93,6 +95,7 @@ static int put_interval(const struct sched_interval *iv, void *chain __maybe_unu
 {
 	struct writer *w = arg;
 	struct sched_json *json = &w->json;
+	struct sched_blame blame;
 	int err = 0;
 
 	sched_json__break(json, "\n");
@@ -113,6 +116,8 @@ static int put_interval(const struct sched_interval *iv, void *chain __maybe_unu
 		sched_json__string(json, "unknown_why", sched_doubt__name(iv->doubt));
 	if (iv->state == SCHED_RUNNABLE)
 		err = put_runnable(w, iv);
+	else if (!sched_store__blame(w->store, iv, &blame, NULL, NULL))
+		sched_json__taken(json, iv, &blame);
 	if (iv->state == SCHED_RUNNING)
 		err = sched_json__functions(json, w->store, iv);
 	sched_json__close(json, '}');

@@ -8,6 +8,7 @@
 #include "util/sched/query/path-tree.h"
 #include "util/time-utils.h"
 #include "culprit.h"
+#include "losses.h"
 #include "why.h"
 
 /* What fits a screen, and with --all, what still fits a line. */
@@ -87,6 +88,8 @@ static const char *doing(const struct sched_label *label)
 		[SCHED_CAUSE_IPC]	= "waiting on IPC",
 	};
 
+	if (label->late)
+		return "waiting for a timer that was late";
 	if (label->state == SCHED_BLOCKED)
 		return waiting[label->cause] ?: "blocked";
 	if (label->state == SCHED_RUNNABLE)
@@ -152,6 +155,11 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 	if (detail->label.kind == SCHED_NODE_HOLDER && detail->label.name) {
 		fputs(" held by ", out);
 		print_threads(out, detail, true);
+		sched_rank__print(out, detail->label.rank);
+	} else if (detail->label.kind == SCHED_NODE_INTERRUPT) {
+		fprintf(out, ", %.0f%% of that %s ", percent(detail->ns, end->ns),
+			end->label.state == SCHED_RUNNING ? "lost to" : "behind");
+		print_name(out, detail->label.name);
 	} else if (detail->label.kind == SCHED_NODE_HOLDER) {
 		fputs(" that was idle", out);
 	} else if (end->label.state == SCHED_RUNNING) {
@@ -167,6 +175,16 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 		/* For the other causes, the call goes without saying. */
 		print_syscall(out, " in ", detail->label.syscall);
 	}
+}
+
+/* An interrupt is news even with less than half of the time. */
+static const struct sched_node *main_detail(const struct sched_node *end)
+{
+	for (const struct sched_node *node = end->child; node; node = node->next) {
+		if (node->label.kind == SCHED_NODE_INTERRUPT && node->ns >= end->ns / 5)
+			return node;
+	}
+	return end->child && end->child->ns > end->ns / 2 ? end->child : NULL;
 }
 
 static void print_end(const struct text *text, const struct sched_node *end)
@@ -188,8 +206,8 @@ static void print_end(const struct text *text, const struct sched_node *end)
 	fprintf(out, " %s", doing(&end->label));
 	if (end->label.throttled && !(end->child && end->child->label.kind == SCHED_NODE_LIMIT))
 		fputs(" by a CPU quota", out);
-	if (end->child && end->child->ns > end->ns / 2)
-		print_main_detail(out, end, end->child);
+	if (main_detail(end))
+		print_main_detail(out, end, main_detail(end));
 	print_objects(out, " on ", end, 2);
 	if (hop)
 		print_lock(out, ", holding ", &hop->label);
@@ -231,7 +249,8 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 	if (why->longest)
 		fprintf(out, "The longest wait%s of ", sched_plural(why->nr_subjects));
 	if (why->finding && !why->longest)
-		fputs("Those waits", out);
+		fputs(sched_finding__is_of_running(why->finding) ? "That running" : "Those waits",
+		      out);
 	else
 		print_threads(out, tree->root.child, true);
 
@@ -266,12 +285,17 @@ static void print_details(FILE *out, const struct sched_node *state)
 		fputs(i ? ", " : "  ", out);
 		if (node->label.lock) {
 			print_lock(out, "for ", &node->label);
+		} else if (node->label.kind == SCHED_NODE_INTERRUPT) {
+			fputs(holders || state->label.state == SCHED_RUNNING ? "" : "behind ", out);
+			print_name(out, node->label.name);
+			holders = true;
 		} else if (node->label.kind != SCHED_NODE_HOLDER) {
 			print_name(out, node->label.name);
 			print_syscall(out, " in ", node->label.syscall);
 		} else if (node->label.name) {
 			fputs(holders ? "" : "behind ", out);
 			print_threads(out, node, false);
+			sched_rank__print(out, node->label.rank);
 			holders = true;
 		} else {
 			fputs("CPU idle", out);

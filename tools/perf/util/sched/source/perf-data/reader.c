@@ -102,6 +102,7 @@ static void choose_layouts(struct reader *r)
 	if (scope->sleeps && found[TP_SWITCH])
 		found[TP_SWITCH]->priv = &r->layouts[TP_SWITCH];
 	scope->quotas = traced || probed;
+	scope->interrupts = found[TP_INTERRUPT] && found[TP_INTERRUPT]->priv;
 	scope->futexes = r->layouts[TP_SWITCH].futex_regs;
 }
 

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keep each CPU's interrupts, and add them up. See interrupts.h. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include "util/util.h"
+#include "report.h"
+#include "states.h"
+
+#define MAX_KEPT	8192
+
+/* Time that finds no room behind this many others is left to the thread. */
+#define MAX_NESTED	256
+
+const char * const sched_steal = "[steal]";
+
+static u64 start_of(const struct sched_interrupt *irq)
+{
+	return irq->end - irq->ns;
+}
+
+static int insert(struct sched_interrupts *log, size_t at, const struct sched_interrupt *irq)
+{
+	if (realloc_array_as_needed(log->list, log->max, log->nr, NULL))
+		return -ENOMEM;
+	memmove(log->list + at + 1, log->list + at, (log->nr++ - at) * sizeof(*irq));
+	log->list[at] = *irq;
+	return 0;
+}
+
+/* None of it goes before @since. */
+static int place(struct sched_interrupts *log, struct sched_interrupt irq, u64 since)
+{
+	size_t at = log->nr;
+	u32 left = irq.ns;
+
+	for (int steps = 0; left && irq.end > since && steps < MAX_NESTED; steps++) {
+		u64 free_from = max(since, at ? log->list[at - 1].end : 0);
+
+		if (irq.end > free_from) {
+			irq.ns = min_t(u64, left, irq.end - free_from);
+			left -= irq.ns;
+			if (insert(log, at, &irq))
+				return -ENOMEM;
+		}
+		if (!at--)
+			break;
+		irq.end = min(irq.end, start_of(&log->list[at]));
+	}
+	return 0;
+}
+
+/* The thread that runs gets its share first. */
+static void forget_half(struct sched_model *m, struct sched_task *curr,
+			struct sched_interrupts *log)
+{
+	size_t half = log->nr / 2;
+
+	if (curr && curr->open.start < log->list[half].end)
+		sched_states__split(m, curr);
+	if (curr)
+		sched_report__release(m, curr);
+	log->nr -= half;
+	memmove(log->list, log->list + half, log->nr * sizeof(*log->list));
+}
+
+void sched_interrupts__take(struct sched_model *m, struct sched_task *curr,
+			    const struct sched_event *e)
+{
+	struct sched_cpu_track *track = &m->tracks[e->ctx.cpu];
+	struct sched_interrupt irq = e->interrupt;
+
+	if (irq.taker == SCHED_TAKER_STEAL)
+		irq.name = sched_steal;
+
+	/* Steal is told at a tick, and may reach back to intervals that have been reported. */
+	if (place(&track->interrupts, irq, m->cpus[e->ctx.cpu].latest_switch))
+		m->err = -ENOMEM;
+	if (!m->rec->keep && track->interrupts.nr >= MAX_KEPT)
+		forget_half(m, curr, &track->interrupts);
+}
+
+void sched_interrupts__exit(struct sched_interrupts *log)
+{
+	free(log->list);
+}
+
+static void add(struct sched_taken *taken, const struct sched_interrupt *irq, u64 ns)
+{
+	enum sched_waker_kind kind = irq->in_call ? SCHED_WAKER_THREAD : SCHED_WAKER_IRQ;
+	struct sched_culprit *c, *least = taken->list;
+
+	if (!taken->total)
+		memset(taken->ns, 0, sizeof(taken->ns));
+	taken->total += ns;
+	taken->ns[irq->taker] += ns;
+
+	for (c = taken->list; c < taken->list + taken->nr; c++) {
+		if (c->comm == irq->name && c->kind == kind) {
+			c->ns += ns;
+			return;
+		}
+		least = c->ns < least->ns ? c : least;
+	}
+	if (taken->nr < SCHED_MAX_SHARES)
+		least = &taken->list[taken->nr++];
+	*least = (struct sched_culprit){ .comm = irq->name, .ns = ns, .kind = kind };
+}
+
+u64 sched_interrupts__count(const struct sched_interrupts *log, u64 from, u64 to,
+			    struct sched_taken *taken)
+{
+	size_t low = 0, high = log->nr;
+	u64 before = taken->total;
+
+	if (!high || log->list[high - 1].end <= from || from >= to)
+		return 0;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (log->list[middle].end <= from)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < log->nr && start_of(&log->list[low]) < to; low++) {
+		const struct sched_interrupt *irq = &log->list[low];
+
+		add(taken, irq, min(irq->end, to) - max(start_of(irq), from));
+	}
+	return taken->total - before;
+}
