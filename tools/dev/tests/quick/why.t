@@ -350,3 +350,17 @@ In all: running 100%.
 The span from 1.000000 to 1.210000. --all shows the smaller parts.
 $ perf sched why $in -t 10 --all | grep -c "pipe <-"
 11
+
+=== a holder is not credited with the time that the CPU was idle
+"a" is runnable from 10 to 60 of its 100 ms: behind "b" for 40, and on an idle CPU for 10.
+>>> part.rec
+thread 10 a
+thread 11 b
+0   a runs
+10  b runs
+50  b sleeps timer
+60  a runs
+80  a sleeps timer
+100 irq wakes a timer
+$ perf sched why $in -t 10 | sed -n 1p
+a:10 took 100 ms. The largest part, 50%, was a:10 waiting for a CPU mostly held by b:11.

@@ -169,6 +169,19 @@ struct sched_interval {
 	);
 };
 
+/* Give @iv the facts that the start of a sleep in @state tells. */
+static inline void sched_interval__sleep(struct sched_interval *iv, char state,
+					 const struct sched_sleep *sleep)
+{
+	iv->cause = sched_cause__of_switch(state, sleep->iowait, iv->thread->kthread, &sleep->clue);
+	iv->uninterruptible = state == 'D';
+	iv->func = sleep->clue.func;
+	iv->syscall = sleep->clue.syscall;
+	iv->object = NULL;
+	iv->frames = sleep->frames;
+	iv->futex = sleep->futex;
+}
+
 static inline u64 sched_interval__ns(const struct sched_interval *iv)
 {
 	return iv->end - iv->start;

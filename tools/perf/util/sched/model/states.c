@@ -44,23 +44,11 @@ static bool queued_on_broken_cpu(const struct sched_model *m, const struct sched
 	return task->open.cpu >= 0 && m->cpus[task->open.cpu].broken > task->open.start;
 }
 
-/* This is where an interval gets the facts that the start of a sleep tells. */
-static void describe_sleep(struct sched_interval *iv, char state, const struct sched_sleep *sleep)
-{
-	iv->cause = sched_cause__of_switch(state, sleep->iowait, iv->thread->kthread, &sleep->clue);
-	iv->uninterruptible = state == 'D';
-	iv->func = sleep->clue.func;
-	iv->syscall = sleep->clue.syscall;
-	iv->object = NULL;
-	iv->frames = sleep->frames;
-	iv->futex = sleep->futex;
-}
-
 static void fall_asleep(struct sched_model *m, struct sched_task *task,
 			const struct sched_sleep *sleep)
 {
 	task->open.state = SCHED_BLOCKED;
-	describe_sleep(&task->open, sleep->state, sleep);
+	sched_interval__sleep(&task->open, sleep->state, sleep);
 	sched_report__note_object(m, task, sleep->object);
 }
 
@@ -533,7 +521,7 @@ void sched_states__blocked(struct sched_model *m, struct sched_task *curr __mayb
 		return;
 
 	known = iv->cause;
-	describe_sleep(iv, iv->uninterruptible ? 'D' : 'S', &e->sleep);
+	sched_interval__sleep(iv, iv->uninterruptible ? 'D' : 'S', &e->sleep);
 	iv->cause = iv->cause ?: known;
 }
 

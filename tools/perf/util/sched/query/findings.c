@@ -50,7 +50,7 @@ static const struct sched_wait *take_wait(struct sched_finding *f, int what)
 
 	f->what = what;
 	f->ns = wait->ns;
-	f->func = wait->func;
+	f->func = wait->facts.func;
 	f->object = sched_object_sums__top(&wait->objects, 0, wait->ns / 4);
 	return wait;
 }

@@ -124,6 +124,10 @@ static const char *name_of(struct sched_tree *tree, const char *comm)
 static int add_wait(struct sched_node *node, const struct sched_facts *wait, u64 ns)
 {
 	node->waited += ns;
+	if (wait && ns > node->longest) {
+		node->longest = ns;
+		node->facts = *wait;
+	}
 	if (!wait || !wait->object || wait->object->lock)
 		return 0;
 	return sched_object_sums__add(&node->objects,

@@ -66,6 +66,8 @@ struct sched_label {
  * @objects: what the waits of a hop or a state were for, unless that is a lock
  * @waited: the time of those waits, whether or not they have an object
  * @nr_samples: of a running state, how many it has
+ * @longest: the time of the longest
+ * @facts: of that one
  * @depth: the number of its ancestors
  * @rank: its place in &sched_tree.nodes
  */
@@ -79,6 +81,8 @@ struct sched_node {
 	u32 nr_threads;
 	struct sched_object_sums objects;
 	u64 waited;
+	u64 longest;
+	struct sched_facts facts;
 	u32 nr_samples;
 	u32 depth;
 	u32 rank;

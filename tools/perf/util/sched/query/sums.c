@@ -13,7 +13,7 @@ const char *sched_wait__function(const struct sched_wait *wait)
 
 	if (wait->what == SCHED_CAUSE_OTHER && sched_tally__top(&wait->detail, &top, 1))
 		return top.comm;
-	return wait->func;
+	return wait->facts.func;
 }
 
 static struct sched_wait *find_wait(const struct sched_sums *sums, int what)
@@ -108,10 +108,8 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 	if (ns > wait->longest) {
 		wait->longest = ns;
 		wait->longest_start = iv->start;
-		wait->longest_comm = iv->comm;
 		wait->longest_tid = iv->thread->tid;
-		wait->longest_cut = iv->cut;
-		wait->func = iv->func;
+		wait->facts = iv->facts;
 	}
 
 	if (percentiles && sched_lengths__add(&wait->lengths, ns))
@@ -144,12 +142,10 @@ static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
 	wait->count += other->count;
 	if (other->longest > wait->longest ||
 	    (other->longest == wait->longest && other->longest_start < wait->longest_start)) {
-		wait->longest_cut = other->longest_cut;
 		wait->longest = other->longest;
 		wait->longest_start = other->longest_start;
-		wait->longest_comm = other->longest_comm;
 		wait->longest_tid = other->longest_tid;
-		wait->func = other->func;
+		wait->facts = other->facts;
 	}
 	return sched_tally__merge(&wait->by, &other->by) ?:
 	       sched_tally__merge(&wait->detail, &other->detail) ?:

@@ -24,11 +24,9 @@
  * @count: their number
  * @longest: the time of the longest
  * @longest_start: when that began
- * @longest_comm: the name of its thread
  * @longest_tid: the id of its thread
- * @longest_cut: it was longer than is known
- * @func: the kernel function that it slept in, or NULL
  * @by: the time by waker, or by holder of the CPU
+ * @facts: of the longest
  * @detail: throttled time by quota; or for 'other', the time with functions as names
  * @objects: the time by object
  * @lengths: for percentiles, if they were asked for
@@ -42,11 +40,9 @@ struct sched_wait {
 	u64 count;
 	u64 longest;
 	u64 longest_start;
-	const char *longest_comm;
 	int longest_tid;
-	bool longest_cut;
-	const char *func;
 	struct sched_tally by;
+	struct sched_facts facts;
 	struct sched_tally detail;
 	struct sched_object_sums objects;
 	struct sched_lengths lengths;

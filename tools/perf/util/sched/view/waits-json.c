@@ -58,11 +58,11 @@ static void put_wait(struct sched_json *json, const struct sched_wait *wait, boo
 		sched_json__number(json, "late_ns", wait->late_ns);
 	sched_json__number(json, "longest_ns", wait->longest);
 	sched_json__number(json, "longest_start_ns", wait->longest_start);
-	if (wait->longest_cut)
+	if (wait->facts.cut)
 		sched_json__bool(json, "longest_cut", true);
 	sched_json__number(json, "p50_ns", sched_lengths__percentile(&wait->lengths, 50));
 	sched_json__number(json, "p99_ns", sched_lengths__percentile(&wait->lengths, 99));
-	sched_json__optional(json, "function", wait->func);
+	sched_json__optional(json, "function", wait->facts.func);
 	if (wait->objects.nr)
 		put_objects(json, &wait->objects);
 

@@ -195,7 +195,7 @@ static int list_lines(const struct sched_sums *sums, struct line *lines)
 	for (const struct sched_wait *wait = sums->waits; wait; wait = wait->next) {
 		if (wait->what != SCHED_WAIT_CPU) {
 			lines[nr++] = (struct line){
-				wait, SCHED_DELAY_CPU, wait->ns, wait->longest, wait->longest_cut
+				wait, SCHED_DELAY_CPU, wait->ns, wait->longest, wait->facts.cut
 			};
 			continue;
 		}
@@ -252,9 +252,9 @@ static void put_wait_total(struct sched_rows *rows, int indent, const char *name
 {
 	put_total(rows, indent, name, wait->ns, sums);
 	fprintf(rows->out, "%9u%12" PRIu64, wait->nr_threads, wait->count);
-	put_bound(rows, 9, wait->longest, wait->longest_cut);
+	put_bound(rows, 9, wait->longest, wait->facts.cut);
 	fputc(' ', rows->out);
-	sched_fputs(rows->out, wait->longest_comm, SCHED_TEXT, 24);
+	sched_fputs(rows->out, wait->facts.comm, SCHED_TEXT, 24);
 	fprintf(rows->out, ":%d", wait->longest_tid);
 	end_line(rows);
 }

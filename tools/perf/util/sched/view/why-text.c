@@ -152,6 +152,11 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 {
 	enum sched_cause cause = end->label.cause;
 
+	if (detail->label.kind == SCHED_NODE_HOLDER && percent(detail->ns, end->ns) < 90)
+		fputs(detail->label.name ? " mostly" : " that was mostly", out);
+	else if (detail->label.kind == SCHED_NODE_HOLDER && !detail->label.name)
+		fputs(" that was", out);
+
 	if (detail->label.kind == SCHED_NODE_HOLDER && detail->label.name) {
 		fputs(" held by ", out);
 		print_threads(out, detail, true);
@@ -161,7 +166,7 @@ static void print_main_detail(FILE *out, const struct sched_node *end,
 			end->label.state == SCHED_RUNNING ? "lost to" : "behind");
 		print_name(out, detail->label.name);
 	} else if (detail->label.kind == SCHED_NODE_HOLDER) {
-		fputs(" that was idle", out);
+		fputs(" idle", out);
 	} else if (end->label.state == SCHED_RUNNING) {
 		fputs(", mostly in ", out);
 		print_name(out, detail->label.name);
