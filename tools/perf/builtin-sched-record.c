@@ -26,6 +26,7 @@
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/record/output.h"
 #include "util/sched/record/probes.h"
+#include "util/sched/record/spans.h"
 #include "util/sched/record/statedump.h"
 #include "util/sched/source/tracepoints.h"
 #include "util/trace-event.h"
@@ -43,7 +44,9 @@
 #define FUTEX_REGS	NULL
 #endif
 
-#define MAX_OWN_ARGS	(16 + 2 * NR_TRACEPOINTS)
+#define MAX_OWN_ARGS	(18 + 2 * NR_TRACEPOINTS)
+
+#define MAX_SPANS	16
 
 /* Of each CPU's buffer. */
 #define MAX_PAGES	1024
@@ -62,6 +65,8 @@ struct request {
 	bool overwrite;
 	bool tail_synthesize;
 	bool command;
+	const char *spans[MAX_SPANS];
+	int nr_spans;
 	const char *output;
 	/* The first that would spoil the recording, and why. */
 	const char *refused, *reason;
@@ -81,6 +86,9 @@ static const char * const sched_record_usage[] = {
 
 #define OPT_WAITS(value) \
 	OPT_BOOLEAN(0, "waits", value, "record just what 'perf sched waits' needs")
+#define OPT_SPAN(value) \
+	OPT_CALLBACK(0, "span", value, "binary:function", \
+		     "with --waits, mark each call; or binary:start,end", note_span)
 
 static void add(struct args *args, const char *arg)
 {
@@ -276,6 +284,19 @@ static void toggled(struct evlist *evlist, bool enabled)
 		evlist__enable(evlist);
 }
 
+static int find_spans(const struct request *req)
+{
+	int err = 0;
+
+	if (req->nr_spans && req->some_tasks) {
+		pr_err("--span needs a recording of all tasks. Choose among them afterwards, with 'perf sched why --pid'.\n");
+		return -EINVAL;
+	}
+	for (int i = 0; i < req->nr_spans && !err; i++)
+		err = sched_span_probes__add(req->spans[i]);
+	return err;
+}
+
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
 	static const struct record_observer saved = {
@@ -299,9 +320,11 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 		return -EACCES;
 	}
 
-	err = req->live ? 0 : sched_record_output__begin(req->output);
-	if (err)
+	err = find_spans(req) ?: req->live ? 0 : sched_record_output__begin(req->output);
+	if (err) {
+		sched_span_probes__exit();
 		return err;
+	}
 	record_observer = req->live ? &live : &saved;
 
 	args.argv = calloc(MAX_OWN_ARGS + argc, sizeof(*args.argv));
@@ -314,6 +337,8 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	else
 		err = add_switch_events(&args, req);
 
+	if (req->nr_spans)
+		add_event(&args, sched_span_probes__arm());
 	for (int i = 1; i < argc; i++)
 		add(&args, argv[i]);
 	if (!err)
@@ -321,6 +346,7 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 
 	sched_statedump__finish();
 	sched_probes__remove();
+	sched_span_probes__exit();
 	free(args.argv);
 	return sched_record_output__end() ?: err;
 }
@@ -412,6 +438,41 @@ static int note_option(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
+static int note_span(const struct option *opt, const char *arg, int unset)
+{
+	struct request *req = opt->value;
+
+	if (unset)
+		return -1;
+	if (req->nr_spans == MAX_SPANS)
+		refuse(req, "more than " __stringify(MAX_SPANS) " of --span",
+		       "each slows the program");
+	else
+		req->spans[req->nr_spans++] = arg;
+	return 0;
+}
+
+/* perf record does not know --span. Returns the new @argc. */
+static int remove_spans(int argc, const char **argv, const struct request *req)
+{
+	int kept = 0, span = 0;
+
+	for (int i = 0; i < argc; i++) {
+		const char *value = span < req->nr_spans ? req->spans[span] : NULL;
+		const char *equals = strchr(argv[i], '=');
+
+		/* It is a word of its own, or follows "--span=". */
+		if (value == argv[i])
+			kept--;
+		if (value == argv[i] || (equals && value == equals + 1))
+			span++;
+		else
+			argv[kept++] = argv[i];
+	}
+	argv[kept] = NULL;
+	return kept;
+}
+
 /*
  * Only perf record's own options can tell which words are options, which are
  * their values, and where the command begins. Parse with a copy of them that
@@ -425,7 +486,7 @@ static int find_options(int argc, const char **argv, struct request *req)
 
 	while (record_options[nr].type != OPTION_END)
 		nr++;
-	options = calloc(nr + 2, sizeof(*options));
+	options = calloc(nr + 3, sizeof(*options));
 
 	if (args && options) {
 		for (size_t i = 0; i < nr; i++) {
@@ -438,6 +499,7 @@ static int find_options(int argc, const char **argv, struct request *req)
 			options[i].set = NULL;
 		}
 		options[nr] = (struct option)OPT_WAITS(&req->waits);
+		options[nr + 1] = (struct option)OPT_SPAN(req);
 		perf_config(note_config, req);
 		req->command = parse_options(argc, args, options, sched_record_usage,
 					     PARSE_OPT_STOP_AT_NON_OPTION);
@@ -456,6 +518,7 @@ static void offer_help(int argc, const char **argv)
 	bool waits;
 	const struct option options[] = {
 		OPT_WAITS(&waits),
+		OPT_SPAN(NULL),
 		OPT_PARENT(record_options)
 	};
 
@@ -486,5 +549,5 @@ int cmd_sched_record(int argc, const char **argv, int (*plain)(int argc, const c
 		return plain(argc, argv);
 
 	memmove(argv + at, argv + at + 1, (argc - at) * sizeof(*argv));
-	return record_waits(argc - 1, argv, &req);
+	return record_waits(remove_spans(argc - 1, argv, &req), argv, &req);
 }

@@ -28,7 +28,7 @@ static int find_paths(struct sched_timeline *timeline, struct sched_why *why)
 
 int cmd_sched_timeline(int argc, const char **argv, bool force)
 {
-	struct sched_recording rec = { .keep = true };
+	struct sched_recording rec = { .keep = true, .src.spans = true };
 	struct sched_summary summary = { .sel = &sched_selection, .rec = &rec }, *sum = &summary;
 	const char *output = NULL, *format = NULL, *max_rows = NULL;
 	struct sched_timeline timeline = { .sum = sum };

@@ -7,12 +7,32 @@
 #include "util/sched/model/read.h"
 #include "util/sched/view/findings.h"
 #include "util/sched/view/output.h"
+#include "util/sched/view/spans.h"
 #include "util/sched/view/why.h"
 #include "util/util.h"
 #include "builtin-sched.h"
 
+static int ask(struct sched_why *why, struct sched_tail *tail)
+{
+	int err;
+
+	if (!tail->name)
+		return sched_why__ask(why, &sched_selection);
+	err = sched_tail__ask(tail, why, &sched_selection);
+	if (err == -ENOENT)
+		sched_tail__explain_none(why);
+	return err;
+}
+
+static int write_json(const struct sched_why *why, FILE *out)
+{
+	return why->tail ? sched_tail__json(why, out) : sched_why__json(why, out);
+}
+
 static int write_text(const struct sched_why *why, bool all, FILE *out)
 {
+	if (why->tail)
+		return sched_tail__text(why, all, out);
 	if (!why->nr_subjects) {
 		sched_findings__text(&why->findings, &why->summary, out);
 		fputs("To ask about a thread, give --tid, --pid or --comms.\n", out);
@@ -29,12 +49,14 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 {
 	struct sched_recording rec = { .src.samples = true, .keep = true };
 	struct sched_why why = { .rec = &rec };
+	struct sched_tail tail = {};
 	bool json = false, folded = false, all = false;
 	const char *output = NULL;
 	const struct option options[] = {
 	OPT_BOOLEAN(0, "critical", &why.critical,
 		    "what set the finishing time (default for a recorded command)"),
 	OPT_BOOLEAN(0, "longest", &why.longest, "only each thread's longest wait"),
+	OPT_ONCE(0, "spans", &tail.name, "name", "what makes the slowest of these spans slow"),
 	OPT_BOOLEAN('a', "all", &all, "do not cut the tree to a screen"),
 	OPT_BOOLEAN(0, "json", &json, "print the path as JSON instead of a tree"),
 	OPT_BOOLEAN(0, "folded", &folded, "print the chains of wakers, for a flame graph"),
@@ -55,9 +77,10 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 
 	output = output ?: "-";
 	why.wants_findings = json;
+	rec.src.spans = tail.name;
 	live_input__setup(input_name);
 	err = sched_options__apply(&rec, force, output) ?: sched_recording__read(&rec) ?:
-	      sched_why__ask(&why, &sched_selection);
+	      ask(&why, &tail);
 	if (!err && folded && !why.nr_subjects) {
 		pr_err("Nothing stands out. Choose a thread with --tid, --pid or --comms.\n");
 		err = -ESRCH;
@@ -65,10 +88,11 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 	err = err ?: sched_output__open(&out, output);
 	if (!err) {
 		err = folded ? sched_why__folded(&why, out.file) :
-		      json ? sched_why__json(&why, out.file) : write_text(&why, all, out.file);
+		      json ? write_json(&why, out.file) : write_text(&why, all, out.file);
 		err = sched_output__close(&out, err);
 	}
 
+	sched_tail__exit(&tail);
 	sched_why__exit(&why);
 	sched_recording__exit(&rec);
 	sched_selection__exit(&sched_selection);

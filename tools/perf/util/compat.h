@@ -41,6 +41,7 @@
 #define DEFINE_SESSION_OP(...)
 #define TOOL_OP(fn) fn
 
+#define HAVE_X86_DECODER 1
 #define attr__defer_callchain(attr) ((attr)->defer_callchain)
 #define symbol_conf__uses_parallelism() \
 	(symbol_conf.parallelism_list_str || symbol_conf.prefer_latency)
@@ -132,6 +133,12 @@ static inline uint16_t perf_session__e_machine(struct perf_session *session,
 /* The first of the flags that 6.12 reserves. */
 #define attr__defer_callchain(attr) ((attr)->__reserved_1 & 1)
 #define symbol_conf__uses_parallelism() false
+
+#ifdef HAVE_AUXTRACE_SUPPORT
+#define HAVE_X86_DECODER 1
+#else
+#define HAVE_X86_DECODER 0
+#endif
 
 #endif /* PERF_API_6_12 */
 #endif /* __PERF_COMPAT_H */

@@ -60,7 +60,7 @@ text{font:12px sans-serif;fill:#222}
 .blocked{fill:#8b1a1a}.unknown{fill:#c4c4c4}.idle{fill:#f7f8fa}.others{fill:#4d5259}
 .n0{fill:#3b7dd8}.n1{fill:#f28e2b}.n2{fill:#2bb5b0}.n3{fill:#e8769f}
 .n4{fill:#a07850}.n5{fill:#23317a}.n6{fill:#9485d9}
-.band{fill:#f0f2f5}.grid{stroke:#d5d8dc;fill:none}
+.span{fill:#0b3d91}.band{fill:#f0f2f5}.grid{stroke:#d5d8dc;fill:none}
 .arrow{stroke:#2b95ff;fill:none;marker-end:url(#head);pointer-events:none}
 .veil{fill:#fff;fill-opacity:.72;fill-rule:evenodd;pointer-events:none}
 .path{stroke:#0050d0;stroke-width:1.2;fill:none;pointer-events:none}

@@ -202,6 +202,30 @@ static inline int sched_wait__of(const struct sched_interval *iv)
 	return iv->state == SCHED_BLOCKED ? (int)iv->cause : SCHED_WAIT_CPU;
 }
 
+/* Of one thread. Past this, the oldest is taken never to end. */
+#define SCHED_MAX_OPEN_SPANS 4096
+
+/**
+ * struct sched_span - a program's own unit of work, such as a request or a frame
+ * @name: interned by the source
+ * @start: when it began
+ * @end: when it ended, or 0 if that was not seen
+ * @serial: that of the thread on which it began
+ * @moved: it is a goroutine's, which did not stay on that thread throughout
+ */
+struct sched_span {
+	const char *name;
+	u64 start;
+	u64 end;
+	u32 serial;
+	bool moved;
+};
+
+static inline u64 sched_span__ns(const struct sched_span *span)
+{
+	return span->end - span->start;
+}
+
 /**
  * struct sched_listener - whoever is told of intervals; mostly part of a larger struct
  * @interval: gets each. A thread's come in order, are never empty, and each starts
@@ -212,6 +236,8 @@ static inline int sched_wait__of(const struct sched_interval *iv)
  * @tick: optional; called at the end of each &sched_recording.period, once all
  *	intervals have been cut there and reported
  * @sample: optional; gets each sample of a thread that runs, before that interval
+ * @span: optional; with &sched_source.spans, gets each as it ends on @thread. That is
+ *	before the last of its intervals.
  * @next: the next one that is told
  */
 struct sched_listener {
@@ -220,6 +246,8 @@ struct sched_listener {
 	int (*tick)(struct sched_listener *listener, u64 start, u64 end);
 	int (*sample)(struct sched_listener *listener, const struct sched_thread *thread,
 		      const struct sched_sample *sample);
+	int (*span)(struct sched_listener *listener, const struct sched_span *span,
+		    struct sched_thread *thread);
 	struct sched_listener *next;
 };
 

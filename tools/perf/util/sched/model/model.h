@@ -7,6 +7,7 @@
  *
  *   read.c        hands each event to its part
  *   states.c      what switches, wakeups and births do to a thread
+ *   spans.c       pairs the beginnings and ends of spans
  *   cpus.c        who is on each CPU, and where its events are missing
  *   tasks.c       a thread's open interval, from its first event until it is freed
  *   report.c      completes an interval that has ended, and tells the listeners
@@ -44,6 +45,7 @@ struct sched_task {
 	struct sched_interval open;	/* the interval that has not ended yet */
 	struct sched_held *held;	/* or NULL */
 	u64 unwoken;		/* start of a sleep whose wakeup may still turn up */
+	u64 yielded;		/* when it last gave up a goroutine */
 	u64 early;		/* time of a wakeup that came while it ran */
 	struct sched_who waker;	/* who last woke it, how, when, and from where */
 	enum sched_waker_kind waker_kind;
@@ -90,6 +92,7 @@ struct sched_model {
 	struct list_head dead;
 	size_t nr_dead;
 	struct sched_cgroups cgroups;
+	struct hashmap spans;		/* that are open, by thread or goroutine */
 	struct sched_legs legs;		/* of the interval that is being reported */
 	struct sched_cpu_track *tracks;	/* the store's */
 	struct sched_cpu cpus[SCHED_MAX_CPUS];

@@ -8,6 +8,7 @@
 #include "cpus.h"
 #include "read.h"
 #include "samples.h"
+#include "spans.h"
 #include "states.h"
 #include "tasks.h"
 
@@ -31,6 +32,7 @@ static struct sched_model *new_model(struct sched_recording *rec)
 	m->tracks = rec->store.cpus;
 	INIT_LIST_HEAD(&m->holes);
 	INIT_LIST_HEAD(&m->dead);
+	sched_spans__init(m);
 	rec->locks.threads = &rec->threads;
 	rec->locks.bounded = rec->frees_threads;
 	rec->model = m;
@@ -60,11 +62,13 @@ static void take_fork(struct sched_model *m, struct sched_task *curr, const stru
 	sched_states__fork(m, curr, e);
 }
 
-static void take_exit(struct sched_model *m __maybe_unused, struct sched_task *curr,
+static void take_exit(struct sched_model *m, struct sched_task *curr,
 		      const struct sched_event *e __maybe_unused)
 {
-	if (curr)
+	if (curr) {
 		curr->t.exiting = true;
+		sched_spans__abandon(m, curr);
+	}
 }
 
 /* @curr is the thread on the event's CPU, or NULL. The other kinds only tell who that is. */
@@ -82,6 +86,9 @@ static void (* const handlers[SCHED_NR_EVENT_KINDS])(struct sched_model *m, stru
 	[SCHED_EV_SWITCH_OUT]	= sched_states__switch_out,
 	[SCHED_EV_THROTTLE]	= sched_bandwidth__throttle,
 	[SCHED_EV_UNTHROTTLE]	= sched_bandwidth__unthrottle,
+	[SCHED_EV_SPAN_BEGIN]	= sched_spans__begin,
+	[SCHED_EV_SPAN_END]	= sched_spans__end,
+	[SCHED_EV_SPAN_YIELD]	= sched_spans__yield,
 };
 
 /* An event has come at @time, which is past the current period, if there is one yet. */
@@ -159,6 +166,7 @@ int sched_recording__finish(struct sched_recording *rec)
 	sched_task__reap(m, 0);
 	sched_cpus__reach_holes(m);
 	sched_states__finish(m);
+	sched_spans__finish(m);
 	return m->err ?: sched_objects__name_locks(&rec->objects, &rec->locks);
 }
 
@@ -195,6 +203,7 @@ void sched_recording__exit(struct sched_recording *rec)
 
 	if (m) {
 		sched_task__free_all(m);
+		sched_spans__exit(m);
 		sched_cpus__exit(m);
 		sched_cgroups__exit(&m->cgroups);
 		sched_threads__exit(&rec->threads);

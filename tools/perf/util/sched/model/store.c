@@ -167,6 +167,7 @@ void sched_store__exit(struct sched_store *store)
 	free(store->threads);
 	free(store->cpus);
 	free(store->legs);
+	free(store->spans);
 	stack_table__exit(&store->facts);
 }
 

@@ -83,6 +83,8 @@ struct sched_cpu_track {
  *	sched_store__add(), and then threads must not be freed.
  * @nr_threads: their number
  * @nr_pieces: of all of those
+ * @spans: by thread, then by start, the outer first; in that order once all is read
+ * @nr_spans: their number
  */
 struct sched_store {
 	struct sched_cpu_track *cpus;
@@ -91,8 +93,11 @@ struct sched_store {
 	struct sched_track *threads;
 	size_t nr_threads;
 	size_t nr_pieces;
+	struct sched_span *spans;
+	size_t nr_spans;
 
 	/* private: */
+	size_t max_spans;
 	struct stack_table facts;
 	struct sched_leg *legs;
 	size_t max_legs;

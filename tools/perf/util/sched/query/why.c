@@ -238,14 +238,22 @@ static int check_scope(const struct sched_scope *scope, const struct sched_selec
 	return 0;
 }
 
+int sched_why__window(const struct sched_why *why, const struct sched_selection *sel, u64 *start,
+		      u64 *end)
+{
+	const struct sched_recording *rec = why->rec;
+
+	return check_scope(&rec->coverage.scope, sel) ?:
+	       sched_selection__span(sel, rec->src.start, rec->src.end, start, end);
+}
+
 int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 {
 	const struct sched_recording *rec = why->rec;
 	struct sched_subject window = {};
 	int err;
 
-	err = check_scope(&rec->coverage.scope, sel) ?:
-	      sched_selection__span(sel, rec->src.start, rec->src.end, &window.start, &window.end);
+	err = sched_why__window(why, sel, &window.start, &window.end);
 	if (err)
 		return err;
 

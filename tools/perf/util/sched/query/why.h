@@ -22,6 +22,7 @@ struct sched_subject {
  *	neither a thread nor @longest was asked for.
  * @longest: narrow each subject to its longest wait
  * @wants_findings: of a recorded command too
+ * @tail: NULL, or the spans whose slowest sched_tail__ask() has made the subjects
  * @rec: the recording, which has been read and kept
  * @summary: made only for the findings; this and all below is set by sched_why__ask()
  * @findings: its findings
@@ -35,6 +36,7 @@ struct sched_why {
 	bool critical;
 	bool longest;
 	bool wants_findings;
+	struct sched_tail *tail;
 	struct sched_recording *rec;
 
 	struct sched_summary summary;
@@ -45,6 +47,10 @@ struct sched_why {
 	u64 start;
 	u64 end;
 };
+
+/* The time that is selected, if paths can be followed there. Explains any failure itself. */
+int sched_why__window(const struct sched_why *why, const struct sched_selection *sel, u64 *start,
+		      u64 *end);
 
 /*
  * Find the subjects: the selected threads, or else the recorded command, or else

@@ -55,7 +55,8 @@ enum sched_event_kind {
 	SCHED_EV_UNTHROTTLE,
 	/* Only with &sched_source.spans. Spans nest, and either end may lack the other. */
 	SCHED_EV_SPAN_BEGIN,	/* @tid begins a unit of its own work, called @span */
-	SCHED_EV_SPAN_END,	/* @tid ends the one that it began last */
+	SCHED_EV_SPAN_END,	/* @tid ends the latest called @span, or without that any */
+	SCHED_EV_SPAN_YIELD,	/* @tid gives up its goroutine */
 
 	/* Only with &sched_source.samples. Its time does not count as the recording's. */
 	SCHED_EV_SAMPLE,	/* @tid runs, as in @sample */
@@ -274,6 +275,8 @@ struct sched_current {
  * @hole: see &struct sched_hole
  * @exec: the new name comes from an exec
  * @span: the name of a span
+ * @frame: the stack pointer of the call that the span is; the same at both its ends
+ * @goroutine: whose span it is, if not the thread's
  * @cgroup: a cgroup's id
  * @path: its path, such as "/" or "/a/b"
  */
@@ -293,7 +296,11 @@ struct sched_event {
 		struct sched_sample sample;
 		struct sched_hole hole;
 		bool exec;
-		const char *span;
+		struct {
+			const char *span;
+			u64 frame;
+			u64 goroutine;
+		};
 		struct {
 			u64 cgroup;
 			const char *path;
@@ -304,6 +311,11 @@ struct sched_event {
 static inline bool sched_event__has_current(const struct sched_event *e)
 {
 	return e->kind <= SCHED_EV_RUNNING;
+}
+
+static inline bool sched_event__is_span(const struct sched_event *e)
+{
+	return e->kind >= SCHED_EV_SPAN_BEGIN && e->kind <= SCHED_EV_SPAN_YIELD;
 }
 
 static inline bool sched_is_id(u32 id)

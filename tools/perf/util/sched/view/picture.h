@@ -86,6 +86,7 @@ struct picture {
 	u64 grain;		/* the shortest bar that is drawn on its own */
 	struct sched_culprit names[PIC_NR_NAMES];
 	int nr_names;
+	bool spans;		/* some have been drawn */
 	size_t nr_arrows;
 	struct arrow {
 		u64 from, to;
@@ -99,6 +100,9 @@ int picture__lay_out(struct picture *pic, unsigned int max_rows);
 /* Draws all bars, and collects the arrows. */
 int picture__draw_bars(struct picture *pic);
 const char *picture__class(enum paint paint);
+
+/* Returns whether there were any. */
+bool picture__draw_spans(const struct picture *pic);
 
 static inline double picture__pixels(const struct picture *pic, u64 ns)
 {

@@ -10,6 +10,9 @@
 /* Viewers keep one track an id, so later holders of an id get one above all real ones. */
 #define SPARE_IDS	10000000
 
+/* A thread's spans have a track of their own, as they cut across its states. */
+#define SPANS_ID	1000000000
+
 /* The processes of the tracks that are no thread's. Their tracks are numbered from there. */
 #define CPUS_ID		2000000000
 #define PATH_ID		2100000000
@@ -254,6 +257,58 @@ static void put_paths(struct trace *trace)
 	}
 }
 
+static void put_async(struct trace *trace, const char *phase, struct track track, u64 time,
+		      const struct sched_span *span)
+{
+	struct sched_json *json = &trace->json;
+
+	begin_event(json, phase, track);
+	put_time(json, "ts", time - trace->origin);
+	sched_json__string(json, "cat", "span");
+	sched_json__string(json, "name", span->name);
+	sched_json__number(json, "id", span - trace->tl->sum->rec->store.spans);
+	sched_json__close(json, '}');
+}
+
+/* The slices of a track must nest. Viewers find other room for those that are asynchronous. */
+static void put_spans(struct trace *trace)
+{
+	const struct sched_store *store = &trace->tl->sum->rec->store;
+	const struct sched_thread *last = NULL;
+	u64 ends[SCHED_MAX_OPEN_SPANS];
+	char name[SCHED_COMM_LEN + 8];
+	size_t depth = 0;
+
+	for (size_t i = 0; i < store->nr_spans && !ferror(trace->json.out); i++) {
+		const struct sched_span *span = &store->spans[i];
+		struct sched_period part;
+		const struct sched_thread *t = sched_timeline__span(trace->tl, span, &part);
+		struct track track;
+
+		if (!t)
+			continue;
+		track = (struct track){ track_of(t).pid, SPANS_ID + track_tid(t) };
+		if (t != last) {
+			snprintf(name, sizeof(name), "%s spans", t->comm);
+			put_name(&trace->json, /*process=*/false, track, name, t->tid, -1);
+			last = t;
+			depth = 0;
+		}
+
+		while (depth && ends[depth - 1] <= part.start)
+			depth--;
+		if (depth == ARRAY_SIZE(ends) || (depth && ends[depth - 1] < part.end)) {
+			put_async(trace, "b", track, part.start, span);
+			put_async(trace, "e", track, part.end, span);
+			continue;
+		}
+		ends[depth++] = part.end;
+		begin_slice(trace, track, part.start, part.end, "span", span->name, NULL);
+		sched_json__int(&trace->json, "tid", t->tid);
+		end_args(&trace->json);
+	}
+}
+
 int sched_timeline__json(struct sched_timeline *tl, FILE *out)
 {
 	struct trace trace = { .tl = tl, .json = { .out = out, .tight = true } };
@@ -276,6 +331,7 @@ int sched_timeline__json(struct sched_timeline *tl, FILE *out)
 	put_thread_names(sum, json);
 	put_cpu_names(tl, json);
 	put_paths(&trace);
+	put_spans(&trace);
 	err = sched_timeline__draw(tl, out, put_bar, &trace);
 
 	sched_json__break(json, "\n");

@@ -24,7 +24,7 @@ static const char style[] =
 	".blocked{fill:#8b1a1a}.unknown{fill:#c4c4c4}.idle{fill:#f7f8fa}.others{fill:#4d5259}\n"
 	".n0{fill:#3b7dd8}.n1{fill:#f28e2b}.n2{fill:#2bb5b0}.n3{fill:#e8769f}\n"
 	".n4{fill:#a07850}.n5{fill:#23317a}.n6{fill:#9485d9}\n"
-	".band{fill:#f0f2f5}.grid{stroke:#d5d8dc;fill:none}\n"
+	".span{fill:#0b3d91}.band{fill:#f0f2f5}.grid{stroke:#d5d8dc;fill:none}\n"
 	".arrow{stroke:#2b95ff;fill:none;marker-end:url(#head);pointer-events:none}\n"
 	".veil{fill:#fff;fill-opacity:.72;fill-rule:evenodd;pointer-events:none}\n"
 	".path{stroke:#0050d0;stroke-width:1.2;fill:none;pointer-events:none}\n"
@@ -350,6 +350,8 @@ static void put_notes(const struct picture *pic)
 
 	fprintf(out, "<text class=\"note\" x=\"%d\" y=\"%d\">Point at a bar for details.",
 		PIC_MARGIN, pic->bottom + 18);
+	if (pic->spans)
+		fputs(" Blue strips are spans.", out);
 	if (pic->grain)
 		fputs(" Stripes show the shares of intervals too short to draw.", out);
 	if (pic->tl->nr_steps)
@@ -379,6 +381,7 @@ static int draw(struct picture *pic)
 	put_labels(pic);
 	put_axis(pic);
 	err = picture__draw_bars(pic);
+	pic->spans = picture__draw_spans(pic);
 	put_arrows(pic);
 	if (pic->tl->nr_steps) {
 		put_hops(pic);

@@ -165,6 +165,19 @@ const struct sched_thread *sched_timeline__arrow(const struct sched_timeline *tl
 	       sched_selection__has_cpu(tl->sum->sel, bar->woken_on) ? waker : NULL;
 }
 
+const struct sched_thread *sched_timeline__span(const struct sched_timeline *tl,
+						const struct sched_span *span,
+						struct sched_period *part)
+{
+	const struct sched_track *track = sched_store__track(&tl->sum->rec->store, span->serial);
+
+	part->start = max(span->start, tl->sum->start);
+	part->end = min(span->end, tl->sum->end);
+	if (part->start >= part->end || !track || !is_selected(track->thread))
+		return NULL;
+	return track->thread;
+}
+
 static int draw_interval(const struct sched_store *store, const struct sched_interval *iv,
 			 sched_bar_fn draw, void *arg)
 {

@@ -70,6 +70,11 @@ int sched_timeline__draw(const struct sched_timeline *tl, FILE *out, sched_bar_f
 const struct sched_thread *sched_timeline__arrow(const struct sched_timeline *tl,
 						 const struct sched_interval *bar);
 
+/* If anything of @span is selected, set @part to that and return its thread; else NULL. */
+const struct sched_thread *sched_timeline__span(const struct sched_timeline *tl,
+						const struct sched_span *span,
+						struct sched_period *part);
+
 int sched_timeline__json(struct sched_timeline *tl, FILE *out);
 
 /* @max_rows is 0 to leave that to the picture. */

@@ -66,7 +66,7 @@ static void print_threads(FILE *out, const struct sched_node *node, bool prose)
 		fprintf(out, ":%d", node->thread->tid);
 }
 
-static const char *doing(const struct sched_label *label)
+const char *sched_why__doing(enum sched_state state, enum sched_cause cause, bool throttled)
 {
 	static const char * const waiting[SCHED_NR_CAUSES] = {
 		[SCHED_CAUSE_DISK]	= "waiting for the disk",
@@ -88,12 +88,10 @@ static const char *doing(const struct sched_label *label)
 		[SCHED_CAUSE_IPC]	= "waiting on IPC",
 	};
 
-	if (label->late)
-		return "waiting for a timer that was late";
-	if (label->state == SCHED_BLOCKED)
-		return waiting[label->cause] ?: "blocked";
-	if (label->state == SCHED_RUNNABLE)
-		return label->throttled ? "throttled" : "waiting for a CPU";
+	if (state == SCHED_BLOCKED)
+		return waiting[cause] ?: "blocked";
+	if (state == SCHED_RUNNABLE)
+		return throttled ? "throttled" : "waiting for a CPU";
 	return "running";
 }
 
@@ -208,7 +206,9 @@ static void print_end(const struct text *text, const struct sched_node *end)
 		print_threads(out, end, true);
 	else
 		fputs("one thread or another", out);
-	fprintf(out, " %s", doing(&end->label));
+	fprintf(out, " %s",
+		end->label.late ? SCHED_LATE_TIMER :
+		sched_why__doing(end->label.state, end->label.cause, end->label.throttled));
 	if (end->label.throttled && !(end->child && end->child->label.kind == SCHED_NODE_LIMIT))
 		fputs(" by a CPU quota", out);
 	if (main_detail(end))
@@ -402,7 +402,8 @@ int sched_why__text(const struct sched_why *why, bool all, FILE *out)
 		text.width = strlen(millis(&text, buf, tree.root.ns));
 		text.hidden = all ? tree.nr_nodes : first_hidden(&tree, top);
 
-		print_sentence(&text, why);
+		if (!why->tail)
+			print_sentence(&text, why);
 		print_children(&text, top, 2);
 		print_footer(&text, why);
 	}

@@ -8,7 +8,12 @@
 #include <stdio.h>
 #include "util/sched/query/why.h"
 
-/* One sentence and a tree, which is cut to a screen unless @all is set. */
+#define SCHED_LATE_TIMER "waiting for a timer that was late"
+
+/* Such as "waiting for the disk". */
+const char *sched_why__doing(enum sched_state state, enum sched_cause cause, bool throttled);
+
+/* A sentence, but for spans, and a tree, which is cut to a screen unless @all is set. */
 int sched_why__text(const struct sched_why *why, bool all, FILE *out);
 
 /* There need be no subject. */

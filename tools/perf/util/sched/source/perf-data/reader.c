@@ -28,6 +28,7 @@
 #include "deferred.h"
 #include "plain.h"
 #include "samples.h"
+#include "spans.h"
 
 #define SHORT_ROUND	256		/* events */
 #define MAX_STALL	(250 * NSEC_PER_MSEC)
@@ -281,6 +282,14 @@ static int add_clock_sample(struct reader *r, struct sched_payload *p)
 	return err;
 }
 
+static int add_span(struct reader *r, struct perf_sample *sample)
+{
+	struct sched_record own;
+	int ret = r->src->spans ? sched_sample__span(r->src, sample, &own) : 0;
+
+	return ret <= 0 ? ret : add_own(r, sample, &own);
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine)
 {
@@ -294,7 +303,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		return add_clock_sample(r, &p);
 	p.layout = sample->evsel->priv;
 	if (err || !p.layout)
-		return err;
+		return err ?: add_span(r, sample);
 
 	raw = &p.layout->raw;
 	tp = &sched_tracepoints[raw->id];

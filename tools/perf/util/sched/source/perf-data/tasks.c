@@ -197,7 +197,7 @@ static int deliver_own(struct sched_tasks *tasks, struct sched_event *e, u32 pid
 		    (task && task->global_tid && task->global_tid != on->tid))
 			return 0;
 		e->ctx.tid = on->tid;
-	} else if (src->scope.some_tasks || on->tid == (int)tid) {
+	} else if (src->scope.some_tasks || on->tid == (int)tid || sched_event__is_span(e)) {
 		e->ctx.tid = tid;
 	} else {
 		return 0;
