@@ -28,9 +28,9 @@ static int check_options(const char *over, u64 *ns)
 	return sched_selection__parse(&sched_selection);
 }
 
-static int find_stuck(struct sched_hang *hang, u64 ns, bool idle)
+static int find_stuck(struct sched_hang *hang, const struct sched_hang_query *query)
 {
-	int err = sched_hang__look(hang, &sched_selection, ns, idle);
+	int err = sched_hang__look(hang, query);
 
 	if (err) {
 		pr_err("Cannot look at the threads in /proc: %s\n", strerror(-err));
@@ -43,12 +43,13 @@ static int find_stuck(struct sched_hang *hang, u64 ns, bool idle)
 
 int cmd_sched_hang(int argc, const char **argv)
 {
-	bool json = false, all = false, idle = false;
+	struct sched_hang_query query = { .sel = &sched_selection, .ns = 500 * NSEC_PER_MSEC };
+	bool json = false, all = false;
 	const char *output = NULL, *over = NULL;
 	const struct option options[] = {
 	OPT_ONCE(0, "over", &over, "time", "how long a wait must last (default: 500ms)"),
 	OPT_BOOLEAN('a', "all", &all, "give each thread a line, and cut no list short"),
-	OPT_BOOLEAN(0, "idle", &idle, "also list the threads that are not stuck"),
+	OPT_BOOLEAN(0, "idle", &query.idle, "also list the threads that are not stuck"),
 	OPT_BOOLEAN(0, "json", &json, "print JSON"),
 	OPT_ONCE('o', "output", &output, "file", "output file name"),
 	OPT_PARENT(sched_thread_options)
@@ -57,7 +58,6 @@ int cmd_sched_hang(int argc, const char **argv)
 		"perf sched hang [<options>]",
 		NULL
 	};
-	u64 ns = 500 * NSEC_PER_MSEC;
 	struct sched_hang hang = {};
 	struct sched_output out;
 	int err;
@@ -66,8 +66,8 @@ int cmd_sched_hang(int argc, const char **argv)
 		usage_with_options(usage, options);
 
 	output = output ?: "-";
-	err = check_options(over, &ns) ?: sched_options__spare_files(output) ?:
-	      find_stuck(&hang, ns, idle) ?: sched_output__open(&out, output);
+	err = check_options(over, &query.ns) ?: sched_options__spare_files(output) ?:
+	      find_stuck(&hang, &query) ?: sched_output__open(&out, output);
 	if (!err) {
 		err = json ? sched_hang__json(&hang, out.file) :
 			     sched_hang__text(&hang, all, out.file);

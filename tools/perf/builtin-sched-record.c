@@ -297,6 +297,12 @@ static int find_spans(const struct request *req)
 	return err;
 }
 
+static bool is_system_wide(const struct request *req)
+{
+	return !req->some_tasks && !req->some_cpus && perf_event_paranoid_check(-1) &&
+	       have_tracepoint(TP_SWITCH);
+}
+
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
 	static const struct record_observer saved = {
@@ -320,7 +326,8 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 		return -EACCES;
 	}
 
-	err = find_spans(req) ?: req->live ? 0 : sched_record_output__begin(req->output);
+	err = find_spans(req) ?:
+	      req->live ? 0 : sched_record_output__begin(req->output, is_system_wide(req));
 	if (err) {
 		sched_span_probes__exit();
 		return err;

@@ -38,8 +38,12 @@ static int write_text(const struct sched_why *why, bool all, FILE *out)
 		fputs("To ask about a thread, give --tid, --pid or --comms.\n", out);
 		return 0;
 	}
-	if (why->finding) {
-		sched_finding__text(why->finding, &why->summary, out);
+	for (int i = 0; i < why->findings.nr; i++) {
+		const struct sched_finding *f = &why->findings.list[i];
+
+		if (why->finding ? f != why->finding : !f->waiter)
+			continue;
+		sched_finding__text(f, &why->summary, out);
 		fputc('\n', out);
 	}
 	return sched_why__text(why, all, out);

@@ -27,17 +27,17 @@ $ hang abba
 5 threads have been stuck for 0.001 s or more.
 
 Deadlock:
-  a:11 waits for the mutex 0x2000 in process 10, held by b:12
-  b:12 waits for the mutex 0x1000 in process 10, held by a:11
-    c:13 and 1 more wait for the mutex 0x1000 in process 10, held by a:11
+  a:11 waits for the mutex at futex 10:0x2000, held by b:12
+  b:12 waits for the mutex at futex 10:0x1000, held by a:11
+    c:13 and 1 more wait for the mutex at futex 10:0x1000, held by a:11
     main:10 waits for a thread to exit: b:12
 $ hang abba --tid 13 --json
 {"version": 1, "over_ns": 1000000, "examined": 1, "denied": 0, "blocked": 0,
  "deadlocks": [[11, 12]],
  "threads": [
-  {"pid": 10, "tid": 11, "comm": "a", "state": "S", "stuck": true, "cause": "futex", "object": "0x2000 in process 10", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 12, "comm": "b", "threads": 1, "processes": 1}},
-  {"pid": 10, "tid": 12, "comm": "b", "state": "S", "stuck": true, "cause": "futex", "object": "0x1000 in process 10", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 11, "comm": "a", "threads": 1, "processes": 1}},
-  {"pid": 10, "tid": 13, "comm": "c", "state": "S", "stuck": true, "cause": "futex", "object": "0x1000 in process 10", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 11, "comm": "a", "threads": 1, "processes": 1}}
+  {"pid": 10, "tid": 11, "comm": "a", "state": "S", "stuck": true, "cause": "futex", "object": "futex 10:0x2000", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 12, "comm": "b", "threads": 1, "processes": 1}},
+  {"pid": 10, "tid": 12, "comm": "b", "state": "S", "stuck": true, "cause": "futex", "object": "futex 10:0x1000", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 11, "comm": "a", "threads": 1, "processes": 1}},
+  {"pid": 10, "tid": 13, "comm": "c", "state": "S", "stuck": true, "cause": "futex", "object": "futex 10:0x1000", "on": "mutex", "function": "futex_wait", "holder": {"pid": 10, "tid": 11, "comm": "a", "threads": 1, "processes": 1}}
  ]}
 
 === an idle thread gets one line, unless it is asked for
@@ -67,8 +67,8 @@ $ sed 's/0x2000 128 2/0x2000 137 2 0x5000/' abba.proc >timed.proc; hang timed --
 2 threads have been stuck for 0.001 s or more.
 
 A cycle, which a timeout or another thread may yet break:
-  a:11 waits for the mutex 0x2000 in process 10, held by b:12
-  b:12 waits for the mutex 0x1000 in process 10, held by a:11
+  a:11 waits for the mutex at futex 10:0x2000, held by b:12
+  b:12 waits for the mutex at futex 10:0x1000, held by a:11
 $ hang timed --json | jq -c .deadlocks
 []
 
@@ -122,10 +122,10 @@ calls futex 0x9000 128 2
 $ hang garbage
 4 threads have been stuck for 0.001 s or more.
 
-users:30 waits for the mutex 0x1000 in process 30, held by an unknown thread
-kind:31 waits for the mutex 0x2000 in process 30, held by an unknown thread
-unmapped:33 waits for the mutex 0x9000 in process 30, held by an unknown thread
-stranger:32 waits for the mutex 0x3000 in process 30, whose owner 21 is gone or out of sight
+users:30 waits for the mutex at futex 30:0x1000, held by an unknown thread
+kind:31 waits for the mutex at futex 30:0x2000, held by an unknown thread
+unmapped:33 waits for the mutex at futex 30:0x9000, held by an unknown thread
+stranger:32 waits for the mutex at futex 30:0x3000, whose owner 21 is gone or out of sight
 
 === a shared mutex's owner has its id in its own namespace, and the memory mapped
 Both 41 and 42 are 7 inside. Only 42 maps inode 5, which has the mutex.
@@ -145,7 +145,7 @@ $ hang shared
 1 thread has been stuck for 0.001 s or more.
 
 owner:42 is running
-  waiter:40 waits for the mutex 0x1000 in process 40, held by owner:42
+  waiter:40 waits for the mutex at futex 40:0x1000, held by owner:42
 
 === a file lock is held by whoever has its descriptor, not by who took it
 50 took the lock for the shell, and its id has been reused. The shell waits for its
@@ -265,10 +265,10 @@ $ rm late/9/mem; mkfifo late/9/mem; hang late --tid 9,11
 3 threads have been stuck for 0.001 s or more. Reading about 1 blocked, as it does behind a stuck mmap_lock.
 
 Deadlock:
-  a:11 waits for the mutex 0x2000 in process 10, held by b:12
-  b:12 waits for the mutex 0x1000 in process 10, held by a:11
+  a:11 waits for the mutex at futex 10:0x2000, held by b:12
+  b:12 waits for the mutex at futex 10:0x1000, held by a:11
 
-users:9 waits for the mutex 0x1000 in process 9, held by an unknown thread
+users:9 waits for the mutex at futex 9:0x1000, held by an unknown thread
 
 === a name stays text
 $ printf 'thread 90 90 a\\nb\033[m\nsleeps D msleep\n' >name.proc; hang name | tail -n 1

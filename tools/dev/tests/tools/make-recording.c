@@ -38,6 +38,8 @@
  *   A sampled [FRAMES] [user=FRAMES]      by the clock
  *   irq took MS NAME [ago=0] [cpu=0]      it ended that long ago; likewise softirq, which
  *                                  may be [in_call], and steal, which has no name
+ *   A found N of=N cause=N [on=N] [holder=N] [futex=N] [object=NAME] [state=S] [stuck]
+ *           [forever] [dormant]    in /proc, afterwards; numbers as in hang-record.h
  *   CGROUP throttled [cpu=0]       likewise unthrottled
  *   lost N [cpu=0]                 the kernel reports that it dropped N events
  *
@@ -722,6 +724,26 @@ static void unthrottled(const char *cgroup)
 	add_quota(UNTHROTTLE, cgroup);
 }
 
+static void found(const char *who)
+{
+	bool stuck = option("stuck"), forever = option("forever"), dormant = option("dormant");
+	size_t start = begin_record(&events, 78 /* PERF_RECORD_EVENT_UPDATE */, 0);
+	const char *object = option("object=") ?: "";
+	const struct thread *t = find_thread(who);
+
+	ADD(&events, u64, 0x676e6168, 0);
+	ADD(&events, u32, 1, number(take("a number")));
+	ADD(&events, u32, number_option("of=", 1), number_option("holder=", 0));
+	ADD(&events, u32, t->pid, t->tid, 1, 1, 0);
+	ADD(&events, char, state_option('S'), number_option("cause=", 0));
+	ADD(&events, char, number_option("on=", 0), stuck | forever << 1 | dormant << 4);
+	ADD(&events, u64, number_option("futex=", 0));
+	add(&events, t->comm, strlen(t->comm) + 1);
+	add(&events, object, strlen(object) + 1);
+	add_zeros(&events, 8 - (events.len - start) % 8);
+	end_record(&events, start);
+}
+
 static void lost(const char *count)
 {
 	struct origin at = origin_of(cpu_option("cpu=", 0));
@@ -740,7 +762,7 @@ static void read_event(void)
 	} verbs[] = {
 		VERB(runs), VERB(sleeps), VERB(wakes), VERB(forks), VERB(exits), VERB(renames),
 		VERB(execs), VERB(joins), VERB(moves), VERB(dumped), VERB(throttled),
-		VERB(unthrottled), VERB(lost), VERB(sampled), VERB(took),
+		VERB(unthrottled), VERB(lost), VERB(sampled), VERB(took), VERB(found),
 	};
 	char *word = take("a time"), *end;
 	double ms = strtod(word, &end);

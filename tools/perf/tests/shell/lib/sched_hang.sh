@@ -24,7 +24,7 @@ stuck() {
 		(.deadlocks[] | "deadlock " + (map($names["\(.)"]) | sort | join(" "))),
 		(.threads[] | select(.stuck) |
 			"\(.comm) \(.cause) \(.object // "-") \(.holder.comm // "-")")' "$1" |
-		sed 's/0x[0-9a-f]* in process [0-9]*/ADDRESS/; s/pipe:\[[0-9]*\]/PIPE/
+		sed 's/futex [0-9]*:0x[0-9a-f]*/ADDRESS/; s/pipe:\[[0-9]*\]/PIPE/
 		     s/inode [0-9a-f:]*/INODE/' | sort
 }
 

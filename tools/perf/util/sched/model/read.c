@@ -6,6 +6,7 @@
 #include "util/debug.h"
 #include "bandwidth.h"
 #include "cpus.h"
+#include "hang.h"
 #include "read.h"
 #include "samples.h"
 #include "spans.h"
@@ -165,6 +166,7 @@ int sched_recording__finish(struct sched_recording *rec)
 	/* Those that lived to the end are not gone. */
 	sched_task__reap(m, 0);
 	sched_cpus__reach_holes(m);
+	sched_model__take_hang(m);
 	sched_states__finish(m);
 	sched_spans__finish(m);
 	return m->err ?: sched_objects__name_locks(&rec->objects, &rec->locks);
@@ -210,6 +212,7 @@ void sched_recording__exit(struct sched_recording *rec)
 		free(m->legs.leg);
 		zfree(&rec->model);
 	}
+	zfree(&rec->last_waits);
 	sched_store__exit(&rec->store);
 	sched_objects__exit(&rec->objects);
 	sched_lock_uses__exit(&rec->locks);

@@ -10,6 +10,12 @@
 #include "objects.h"
 #include "store.h"
 
+/* A thread, and the start of the wait that it ends in. Either is 0 if that is not known. */
+struct sched_last_wait {
+	const struct sched_thread *thread;
+	u64 start;
+};
+
 /**
  * struct sched_recording - a recording, as a stream of intervals; start with it zeroed
  * @src: the caller sets its path and options, but for event and arg. It
@@ -23,6 +29,7 @@
  * @locks: what the intervals' locks are
  * @objects: what the intervals point to
  * @store: what is kept
+ * @last_waits: one for each thread of &sched_source.hang, or NULL if that has none
  */
 struct sched_recording {
 	struct sched_source src;
@@ -36,6 +43,7 @@ struct sched_recording {
 	struct sched_lock_uses locks;
 	struct sched_objects objects;
 	struct sched_store store;
+	struct sched_last_wait *last_waits;
 
 	/* private: */
 	struct sched_model *model;

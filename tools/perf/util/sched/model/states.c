@@ -460,7 +460,8 @@ void sched_states__rename(struct sched_model *m, struct sched_task *curr __maybe
 }
 
 /* A thread that has had no event yet has been in this state from the start. */
-static struct sched_task *add_dumped(struct sched_model *m, int tid, const struct sched_dump *dump)
+struct sched_task *sched_states__add_dumped(struct sched_model *m, int tid,
+					    const struct sched_dump *dump)
 {
 	struct sched_task *task = sched_task__add(m, tid, m->start);
 
@@ -496,7 +497,7 @@ void sched_states__dump(struct sched_model *m, struct sched_task *curr __maybe_u
 	    dump->sleep.state == 'X' || dump->sleep.state == 'Z')
 		return;
 
-	task = sched_task__find(m, e->tid) ?: add_dumped(m, e->tid, dump);
+	task = sched_task__find(m, e->tid) ?: sched_states__add_dumped(m, e->tid, dump);
 	if (!task || task->t.dead)
 		return;
 	task->t.pid = dump->pid;

@@ -23,6 +23,8 @@ void sched_states__dump(struct sched_model *m, struct sched_task *curr,
 void sched_states__blocked(struct sched_model *m, struct sched_task *curr,
 			   const struct sched_event *e);
 void sched_states__split(struct sched_model *m, struct sched_task *task);
+struct sched_task *sched_states__add_dumped(struct sched_model *m, int tid,
+					    const struct sched_dump *dump);
 void sched_states__flush(struct sched_model *m);
 void sched_states__finish(struct sched_model *m);
 

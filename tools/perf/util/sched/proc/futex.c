@@ -161,6 +161,7 @@ void proc_task__examine_futex(const struct proc_look *look, struct proc_task *t)
 	if (t->syscall != SYS_futex && t->syscall != SYS_restart_syscall)
 		return;
 	t->timed = t->args[3];
+	t->facts.futex = address;
 
 	if (command_of(t) == FUTEX_LOCK_PI || command_of(t) == FUTEX_LOCK_PI2) {
 		t->inherits = true;

@@ -9,6 +9,39 @@
 #include "hang.h"
 #include "look.h"
 
+struct sched_census {
+	struct proc_look look;
+};
+
+struct sched_census *sched_census__new(void)
+{
+	struct sched_census *census = calloc(1, sizeof(*census));
+
+	if (!census)
+		return NULL;
+	census->look.worker = proc_worker__new();
+	if (census->look.worker && !proc_look__take(&census->look, NULL))
+		return census;
+	sched_census__delete(census);
+	return NULL;
+}
+
+void sched_census__delete(struct sched_census *census)
+{
+	if (!census)
+		return;
+	proc_look__exit(&census->look);
+	proc_worker__delete(census->look.worker);
+	free(census);
+}
+
+static bool is_dormant(const struct proc_task *t, const struct sched_census *census)
+{
+	const struct proc_task *old = census ? proc_look__task(&census->look, t->facts.tid) : NULL;
+
+	return old && old->switches == t->switches && old->facts.state != 'R' && !t->moved;
+}
+
 static u64 now(void)
 {
 	struct timespec ts;
@@ -33,15 +66,16 @@ static bool is_listed(const struct proc_task *t, const struct sched_selection *s
 }
 
 static void choose(struct sched_hang *hang, struct proc_look *look,
-		   const struct sched_selection *sel, bool all)
+		   const struct sched_hang_query *query)
 {
 	proc_look__for_each_task(look, t) {
+		t->facts.dormant = is_dormant(t, query->census);
 		if (!t->asked)
 			continue;
 		hang->nr_asked++;
 		hang->nr_denied += t->facts.denied;
 		hang->nr_late += t->facts.late;
-		if (!all && !is_listed(t, sel))
+		if (!query->idle && !is_listed(t, query->sel))
 			continue;
 		for (struct proc_task *at = t; at && !at->number; at = at->holder)
 			at->number = 1;
@@ -86,8 +120,8 @@ static int copy_threads(struct sched_hang *hang, const struct proc_look *look)
 		*copy = t->facts;
 		copy->holder = t->holder ? &hang->threads[t->holder->number - 1] : NULL;
 		if (t->address && !copy->object) {
-			snprintf(address, sizeof(address), "%#" PRIx64 " in process %d", t->address,
-				 copy->pid);
+			snprintf(address, sizeof(address), "futex %d:%#" PRIx64, copy->pid,
+				 t->address);
 			copy->object = address;
 		}
 		if (sched_hang__keep_strings(hang, copy))
@@ -96,21 +130,21 @@ static int copy_threads(struct sched_hang *hang, const struct proc_look *look)
 	return 0;
 }
 
-int sched_hang__look(struct sched_hang *hang, const struct sched_selection *sel, u64 ns, bool all)
+int sched_hang__look(struct sched_hang *hang, const struct sched_hang_query *query)
 {
 	struct proc_look first = { .worker = proc_worker__new() };
 	struct proc_look second = { .worker = first.worker, .before = &first };
 	struct proc_jobs names = { .run = name_lock, .late = give_up_names, .arg = &second };
 	u64 start = now();
-	int err = first.worker ? proc_look__take(&first, sel) : -ENOMEM;
+	int err = first.worker ? proc_look__take(&first, query->sel) : -ENOMEM;
 
 	if (!err) {
-		sleep_until(start + ns);
-		hang->ns = ns;
-		err = proc_look__take(&second, sel) ?: proc_look__find_stuck(&second);
+		sleep_until(start + query->ns);
+		hang->ns = query->ns;
+		err = proc_look__take(&second, query->sel) ?: proc_look__find_stuck(&second);
 	}
 	if (!err) {
-		choose(hang, &second, sel, all);
+		choose(hang, &second, query);
 		names.nr = second.nr_tasks;
 		err = proc_worker__run(second.worker, &names) ?: copy_threads(hang, &second);
 	}

@@ -87,7 +87,7 @@ static void read_status(void *arg, size_t i)
 	const struct pass *pass = arg;
 	struct proc_task *t = &pass->look->tasks[i];
 
-	proc_task__read_status(pass->look, t, pass->sel->cpus && !t->process->late);
+	proc_task__read_status(pass->look, t, pass->sel && pass->sel->cpus && !t->process->late);
 }
 
 /* It gets another try, at less. */
@@ -184,7 +184,7 @@ static int index_tasks(struct proc_look *look, const struct sched_selection *sel
 		t->moved = !old || old->switches != t->switches || t->facts.state == 'R' ||
 			   old->facts.state != t->facts.state;
 		t->process->late = max(t->process->late, old ? old->process->late : 0);
-		t->asked = is_asked(sel, t);
+		t->asked = sel && is_asked(sel, t);
 	}
 	proc_look__for_each_task(look, t) {
 		if (proc_task__is_alive(t))

@@ -121,7 +121,7 @@ struct proc_look {
 	bool files_listed;
 };
 
-/* look.c. Set @look->worker and @look->before, which may be NULL. */
+/* look.c. Set @look->worker and @look->before, which may be NULL, as may @sel. */
 int proc_look__take(struct proc_look *look, const struct sched_selection *sel);
 void proc_look__exit(struct proc_look *look);
 

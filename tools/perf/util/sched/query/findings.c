@@ -3,6 +3,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "findings.h"
+#include "standstill.h"
 
 /* Less than either is not worth a sentence. */
 #define MIN_NS		(20 * NSEC_PER_MSEC)
@@ -334,7 +335,8 @@ static bool is_stuck(const struct sched_finding *deadlock, const struct sched_fi
 }
 
 /* Would @f only say again what has been found, or tell of its symptom? */
-static bool is_told(const struct sched_findings *found, const struct sched_finding *f)
+static bool is_told(const struct sched_summary *sum, const struct sched_findings *found,
+		    const struct sched_finding *f)
 {
 	bool cpu = f->trouble == SCHED_TROUBLE_CPU || f->trouble == SCHED_TROUBLE_IDLE_CPU;
 	int alike = 0;
@@ -344,6 +346,7 @@ static bool is_told(const struct sched_findings *found, const struct sched_findi
 		    (old->trouble == f->trouble || old->tier == STUCK || cpu))
 			return true;
 		if ((f->lock && old->lock == f->lock) || is_stuck(old, f) ||
+		    sched_standstill__covers(sum->rec, old, f) ||
 		    (cpu && is_member(&old->by.who, f->group)) ||
 		    (f->tier == BUSY && old->tier < BUSY && f->ns < old->ns))
 			return true;
@@ -381,14 +384,19 @@ static void look_at_group(const struct sched_summary *sum, const struct sched_gr
 		if (f->tier == HELD_UP && !troubles[f->trouble].root && f->ns < busy_ns / 4)
 			continue;
 		f->weight = troubles[f->trouble].root ? heaviest + f->ns / 1024 : f->weight;
-		if ((!best->ns || goes_before(f, best)) && !is_told(found, f))
+		if ((!best->ns || goes_before(f, best)) && !is_told(sum, found, f))
 			*best = *f;
 	}
 }
 
-/* Threads of one process that wait at once for different mutexes, none of which is released. */
-static void find_deadlock(const struct sched_locks *locks, struct sched_findings *found)
+/*
+ * Where the holders are not known: threads of one process that wait at once for different
+ * mutexes, none of which is released.
+ */
+static void guess_deadlock(const struct sched_summary *sum, struct sched_findings *found)
 {
+	const struct sched_locks *locks = &sum->locks;
+
 	for (size_t i = 0, next; i < locks->nr_stuck && found->nr < MAX_ALIKE; i = next) {
 		const struct sched_stuck *stuck = &locks->stuck[i];
 		struct sched_period all = stuck->span;
@@ -405,7 +413,8 @@ static void find_deadlock(const struct sched_locks *locks, struct sched_findings
 			all.end = min(all.end, other->span.end);
 			nr_locks++;
 		}
-		if (nr_locks > 1 && stuck->who.pid > 0 && all.end >= all.start + MIN_DEADLOCK_NS)
+		if (nr_locks > 1 && stuck->who.pid > 0 && all.end >= all.start + MIN_DEADLOCK_NS &&
+		    !sched_standstill__explains(sum->rec, stuck->who.tid))
 			found->list[found->nr++] = (struct sched_finding){
 				.trouble	= SCHED_TROUBLE_DEADLOCK,
 				.what		= SCHED_CAUSE_FUTEX,
@@ -452,7 +461,8 @@ void sched_summary__findings(const struct sched_summary *sum, struct sched_findi
 	struct sched_finding unnamed;
 
 	*found = (struct sched_findings){};
-	find_deadlock(&sum->locks, found);
+	sched_standstill__find(sum, found, MAX_ALIKE);
+	guess_deadlock(sum, found);
 	find_unnamed(sum, &unnamed);
 
 	while (found->nr + !!unnamed.ns < SCHED_MAX_FINDINGS) {

@@ -10,6 +10,7 @@
 
 enum sched_trouble {
 	SCHED_TROUBLE_DEADLOCK,
+	SCHED_TROUBLE_STUCK,		/* behind a holder that is known, to the end */
 	SCHED_TROUBLE_HUNG,		/* in one uninterruptible sleep all along */
 	SCHED_TROUBLE_THROTTLED,
 	SCHED_TROUBLE_MEMORY,
@@ -30,7 +31,7 @@ enum sched_trouble {
  * struct sched_finding - a finding
  * @trouble: what
  * @what: the waits that it is about: a cause, or SCHED_WAIT_CPU
- * @group: whom it befell; NULL for a deadlock, and for want of symbols
+ * @group: whom it befell; NULL with @waiter or @stuck, and for want of symbols
  * @namesakes: another group has its name
  * @ns: for how long
  * @func: the kernel function, where that says more
@@ -40,7 +41,10 @@ enum sched_trouble {
  * @late: of a real-time thread, the worst time
  * @by: who had the CPU or the lock; it has no time if nobody stands out
  * @own: that is the group itself
- * @stuck: of a deadlock, the waits
+ * @waiter: the first thread of a deadlock, or the one that was stuck longest, if the
+ *	recorder looked up its holder
+ * @nr_waiters: how many are in that deadlock, or stuck behind the same
+ * @stuck: of a deadlock that is only likely, the waits
  * @nr_stuck: their number
  */
 struct sched_finding {
@@ -56,6 +60,8 @@ struct sched_finding {
 	const struct sched_lateness *late;
 	struct sched_verdict by;
 	bool own;
+	const struct sched_hang_thread *waiter;
+	size_t nr_waiters;
 	const struct sched_stuck *stuck;
 	size_t nr_stuck;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
+#include "standstill.h"
 #include "why.h"
 
 /* One path takes a few steps for each piece at most. All together may take this many. */
@@ -40,6 +41,9 @@ static bool is_found(const struct sched_why *why, const struct sched_track *trac
 
 	if (!f)
 		return true;
+	if (f->waiter)
+		return piece == &track->pieces[track->nr - 1] &&
+		       sched_standstill__wait(why->rec, f, track->thread);
 	for (size_t i = 0; i < f->nr_stuck; i++) {
 		if (f->stuck[i].who.serial == track->thread->serial)
 			return piece->start < f->stuck[i].span.end &&
@@ -269,6 +273,10 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 			return -ENODATA;
 		}
 		sched_selection__hint_ids(sel, rec);
+		/* No wakeup leads on from a wait that never ended, but its holder may be known. */
+		err = rec->last_waits && why->nr_subjects ? find(why, sel) : 0;
+		if (err)
+			return err;
 	} else if (has_command(why)) {
 		err = why->wants_findings && !why->critical ? find(why, sel) : 0;
 		if (err)

@@ -24,6 +24,7 @@
 #include "util/debug.h"
 #include "util/sudo.h"
 #include "kallsyms.h"
+#include "last-look.h"
 #include "namer.h"
 #include "output.h"
 #include "relay.h"
@@ -42,6 +43,7 @@ union fd_message {
 
 static struct sched_rotation rotation;
 static struct sched_kallsyms kallsyms;
+static struct sched_last_look last_look;
 static pid_t recorder, child;
 static bool piped;
 /* A socket to the child, which ends once that is shut down. */
@@ -98,27 +100,32 @@ static int receive_fd(void)
 }
 
 /* The recording is good without its names, so their lack is no failure. */
-static void wait_for_namer(pid_t namer)
+static bool wait_for_namer(pid_t namer)
 {
 	int status;
 
-	if (namer < 0 || waitpid(namer, &status, 0) < 0 || status)
-		pr_warning("Not all names of functions could be saved in the recording, so read it on this machine, before a reboot.\n");
+	if (namer >= 0 && waitpid(namer, &status, 0) >= 0 && !status)
+		return true;
+	pr_warning("Not all names of functions could be saved in the recording, so read it on this machine, before a reboot.\n");
+	return false;
 }
 
 /* @fd is a file or a directory. A namer that crashes on some program takes nothing with it. */
 static void name_file(int fd)
 {
-	pid_t namer = fork();
+	int data = openat(fd, "data", O_WRONLY | O_NOFOLLOW), out = data < 0 ? fd : data;
+	pid_t namer;
 
+	sched_last_look__start(&last_look, out);
+	namer = fork();
 	if (!namer) {
-		int data = openat(fd, "data", O_WRONLY | O_NOFOLLOW);
 		char path[32];
 
 		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-		_exit(!!sched_namer__file(&kallsyms, path, data < 0 ? fd : data));
+		_exit(!!sched_namer__file(&kallsyms, path, out));
 	}
-	wait_for_namer(namer);
+	sched_last_look__finish(&last_look, wait_for_namer(namer) ? out : -1);
+	close(data);
 	close(fd);
 }
 
@@ -152,6 +159,7 @@ static int serve_pipe(int from_recorder)
 	if (poll(&first, 1, -1) > 0 && !(first.revents & POLLIN))
 		return 0;
 
+	sched_last_look__start_later(&last_look, files, from_recorder);
 	err = pipe(to_namer) || pipe(from_namer) ? -errno : 0;
 	if (err) {
 		close(from_recorder);
@@ -170,7 +178,8 @@ static int serve_pipe(int from_recorder)
 		}
 		close(to_namer[0]);
 		close(from_namer[1]);
-		err = sched_relay__run(from_recorder, STDOUT_FILENO, to_namer[1], from_namer[0]);
+		err = sched_relay__run(from_recorder, dup(STDOUT_FILENO), to_namer[1],
+				       from_namer[0]);
 		if (!err)
 			wait_for_namer(namer);
 	}
@@ -178,15 +187,18 @@ static int serve_pipe(int from_recorder)
 		pr_err("Cannot write the recording: %s\n", strerror(-err));
 
 	receive_fd();
+	sched_last_look__finish(&last_look, err ? -1 : STDOUT_FILENO);
 	return err;
 }
 
-static void __noreturn serve(int from_recorder)
+static void __noreturn serve(int from_recorder, bool system_wide)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR2 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		signal(signals[i], SIG_IGN);
+	if (system_wide)
+		sched_last_look__init(&last_look);
 	_exit(!!(piped ? serve_pipe(from_recorder) : serve_files(from_recorder)));
 }
 
@@ -225,7 +237,7 @@ static void end_at_exit(void)
 	sched_record_output__end();
 }
 
-int sched_record_output__begin(const char *path)
+int sched_record_output__begin(const char *path, bool system_wide)
 {
 	int sockets[2], ends[2];
 
@@ -252,7 +264,7 @@ int sched_record_output__begin(const char *path)
 	close(sockets[!!child]);
 	close(ends[!child]);
 	if (!child)
-		serve(ends[0]);
+		serve(ends[0], system_wide);
 
 	if (piped) {
 		struct stat st;

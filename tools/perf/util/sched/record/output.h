@@ -13,8 +13,9 @@ bool sched_record_output__is_pipe(const char *path);
  * Makes ready for perf record to write to @path. The recording will get its own
  * names and its owner, and if it does not start, no file changes. This forks, so
  * call it before anything is opened that a child must not hold. Explains a failure.
+ * One that is @system_wide also gets the threads that are stuck at its end.
  */
-int sched_record_output__begin(const char *path);
+int sched_record_output__begin(const char *path, bool system_wide);
 
 /* For &struct record_observer. */
 void sched_record_output__started(struct perf_data *data);

@@ -45,6 +45,7 @@ enum sched_obstacle {
  * @on: on what
  * @object: the name of that, or NULL
  * @func: the kernel function that it sleeps in, or NULL
+ * @futex: the address of the futex that it sleeps on, or 0
  * @holder: who can end the wait, or NULL
  * @nr_threads: how many threads could; if more than one, @holder stands for them
  * @nr_processes: how many processes those are in
@@ -53,6 +54,7 @@ enum sched_obstacle {
  * @forever: it has no timeout, and this is so for all who could end its wait
  * @denied: it may not be examined
  * @late: it could not be examined in time
+ * @dormant: it has not run since an earlier census
  */
 struct sched_hang_thread {
 	int pid;
@@ -64,6 +66,7 @@ struct sched_hang_thread {
 	enum sched_obstacle on;
 	const char *object;
 	const char *func;
+	u64 futex;
 	const struct sched_hang_thread *holder;
 	u32 nr_threads;
 	u32 nr_processes;
@@ -72,6 +75,7 @@ struct sched_hang_thread {
 	bool forever;
 	bool denied;
 	bool late;
+	bool dormant;
 };
 
 /**
@@ -92,6 +96,9 @@ struct sched_hang {
 	size_t nr_late;
 	u64 ns;
 	struct string_pool strings;
+
+	/* private: */
+	size_t nr_decoded;
 };
 
 const char *sched_obstacle__name(enum sched_obstacle on);

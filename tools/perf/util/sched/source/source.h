@@ -18,6 +18,7 @@
 #include "util/hashmap.h"
 #include "util/stacks/table.h"
 #include "event.h"
+#include "hang.h"
 #include "scope.h"
 
 /**
@@ -93,6 +94,7 @@ extern const struct sched_format sched_format_text;
  * @pid_ns: it was recorded inside a pid namespace; set before a thread is current
  * @unnamed: NULL, or a phrase that says why kernel frames lack names, if that has
  *	cost any cause; set at the end
+ * @hang: who was stuck just after it, if it tells; set at the end
  * @fd: for the format: the input, of which nothing has been consumed
  * @priv: for the format
  */
@@ -119,6 +121,7 @@ struct sched_source {
 	int nr_cpus;
 	bool pid_ns;
 	const char *unnamed;
+	struct sched_hang hang;
 
 	int fd;
 	void *priv;

@@ -7,6 +7,7 @@
 #include "util/time-utils.h"
 #include "culprit.h"
 #include "findings.h"
+#include "hang.h"
 #include "losses.h"
 
 #define MAX_STUCK_SHOWN 4
@@ -175,6 +176,39 @@ static void put_holder(FILE *out, const struct sched_finding *f)
 	}
 }
 
+/* The waits of @t, its holder and so on, until one comes again. */
+static void put_chain(FILE *out, const struct sched_hang_thread *t)
+{
+	const struct sched_hang_thread *shown[MAX_STUCK_SHOWN];
+
+	for (size_t nr = 0; t; t = t->holder) {
+		for (size_t i = 0; i < nr; i++) {
+			if (shown[i] == t)
+				return;
+		}
+		if (nr == ARRAY_SIZE(shown)) {
+			fputs("; and so on", out);
+			return;
+		}
+		fputs(nr ? "; " : ": ", out);
+		sched_hang_thread__print(t, out);
+		shown[nr++] = t;
+	}
+}
+
+static void put_standstill(FILE *out, const struct sched_finding *f)
+{
+	bool deadlock = f->trouble == SCHED_TROUBLE_DEADLOCK;
+
+	fprintf(out, "%zu thread%s %s at the end", f->nr_waiters,
+		f->nr_waiters == 1 ? " was" : "s were", deadlock ? "deadlocked" : "stuck");
+	if (f->ns) {
+		fputs(deadlock || f->nr_waiters == 1 ? ", for " : ", for up to ", out);
+		put_time(out, f->ns);
+	}
+	put_chain(out, f->waiter);
+}
+
 static void put_deadlock(FILE *out, const struct sched_finding *f)
 {
 	int shown = 0;
@@ -200,7 +234,11 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 {
 	switch (f->trouble) {
 	case SCHED_TROUBLE_DEADLOCK:
-		put_deadlock(out, f);
+	case SCHED_TROUBLE_STUCK:
+		if (f->waiter)
+			put_standstill(out, f);
+		else
+			put_deadlock(out, f);
 		break;
 	case SCHED_TROUBLE_HUNG:
 		put_subject(out, f);
@@ -413,6 +451,7 @@ void sched_findings__json(const struct sched_findings *found, const struct sched
 		sched_json__string(json, "kind", sched_finding__kind(f));
 		sched_json__number(json, "ns", f->ns);
 		sched_json__string(json, "comm", f->group ? sched_group__name(f->group) :
+						 f->waiter ? f->waiter->comm :
 						 f->stuck ? f->stuck->who.comm : "");
 		sched_json__string(json, "text", text ?: "");
 		if (command && *command)

@@ -59,26 +59,33 @@ static void put_deadlocks(struct sched_json *json, const struct sched_roots *roo
 	sched_json__close(json, ']');
 }
 
-int sched_hang__json(const struct sched_hang *hang, FILE *out)
+int sched_hang__json_lists(const struct sched_hang *hang, struct sched_json *json)
 {
-	struct sched_json json = { .out = out };
 	struct sched_roots roots;
 	int err = sched_roots__init(&roots, hang);
 
 	if (!err) {
-		sched_json__begin(&json, VERSION);
-		sched_json__number(&json, "over_ns", hang->ns);
-		sched_json__number(&json, "examined", hang->nr_asked);
-		sched_json__number(&json, "denied", hang->nr_denied);
-		sched_json__number(&json, "blocked", hang->nr_late);
-		put_deadlocks(&json, &roots);
-
-		sched_json__open_rows(&json, "threads");
+		put_deadlocks(json, &roots);
+		sched_json__open_rows(json, "threads");
 		for (size_t i = 0; i < roots.nr; i++)
-			put_thread(&json, roots.order[i]->thread);
-		sched_json__close_rows(&json);
-		sched_json__end(&json);
+			put_thread(json, roots.order[i]->thread);
+		sched_json__close_rows(json);
 	}
 	sched_roots__exit(&roots);
+	return err;
+}
+
+int sched_hang__json(const struct sched_hang *hang, FILE *out)
+{
+	struct sched_json json = { .out = out };
+	int err;
+
+	sched_json__begin(&json, VERSION);
+	sched_json__number(&json, "over_ns", hang->ns);
+	sched_json__number(&json, "examined", hang->nr_asked);
+	sched_json__number(&json, "denied", hang->nr_denied);
+	sched_json__number(&json, "blocked", hang->nr_late);
+	err = sched_hang__json_lists(hang, &json);
+	sched_json__end(&json);
 	return err;
 }

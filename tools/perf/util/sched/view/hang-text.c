@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A paragraph for each root cause, which is followed by those who wait behind it. */
+#include <linux/string.h>
 #include "util/sched/query/roots.h"
 #include "hang.h"
 #include "text.h"
@@ -65,7 +66,8 @@ static void put_wait(FILE *out, const struct sched_hang_thread *t, bool many)
 		fputs(many ? " are running" : " is running", out);
 	} else if (words->what) {
 		fprintf(out, " %s %s", many ? words->are : words->is, words->what);
-		put_text(out, words->named, t->object, "");
+		put_text(out, t->object && strstarts(t->object, "futex ") ? " at " : words->named,
+			 t->object, "");
 		put_holder(out, t, words->by);
 	} else {
 		fprintf(out, " %s %s", many ? "are" : "is",

@@ -2,6 +2,7 @@
 /* perf sched waits --json: a line for each thread, group and long wait. */
 #include "culprit.h"
 #include "findings.h"
+#include "hang.h"
 #include "losses.h"
 #include "waits-locks.h"
 #include "waits.h"
@@ -214,5 +215,11 @@ void sched_waits__json(const struct sched_summary *sum, FILE *out)
 		put_longest(&json, &sum->longest);
 	if (sum->opts.locks)
 		sched_locks__json(&sum->locks, &json);
+	if (sum->rec->src.hang.nr) {
+		sched_json__break(&json, "\n ");
+		sched_json__open(&json, "hang", '{');
+		sched_hang__json_lists(&sum->rec->src.hang, &json);
+		sched_json__close(&json, '}');
+	}
 	sched_json__end(&json);
 }

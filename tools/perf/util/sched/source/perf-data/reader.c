@@ -21,6 +21,7 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/sched/source/hang-record.h"
 #include "util/stacks/frames.h"
 #include "util/stacks/table.h"
 #include "cpus.h"
@@ -555,6 +556,7 @@ static int process_event_update(const struct perf_tool *tool, union perf_event *
 	struct reader *r = reader_of(tool);
 
 	return sched_scope__process_update(tool, event, evlist) ?:
+	       delivered(r, sched_hang__decode(&r->src->hang, event)) ?:
 	       delivered(r, names_reader__process(&r->dec.chains.names, event));
 }
 
@@ -664,7 +666,8 @@ static int read_session(struct reader *r)
 	}
 	if (symbol__init(perf_session__env(r->session)) < 0)
 		return -EINVAL;
-	err = names_reader__init(&r->dec.chains.names, r->session);
+	err = names_reader__init(&r->dec.chains.names, r->session) ?:
+	      sched_hang__read_file(&r->src->hang, r->session);
 	if (err)
 		return err;
 
