@@ -8,6 +8,7 @@
 #include "util/sched/source/perf-data/cpus.h"
 #include "util/sched/source/perf-data/quota.h"
 #include "util/sched/source/perf-data/tasks.h"
+#include "util/sched/source/tracepoints.h"
 #include "tests.h"
 
 static struct sched_event last;
@@ -191,9 +192,38 @@ static int test_exits(void)
 	return ret;
 }
 
+/* The name of the span that @text begins, or "end", or "none". */
+static const char *mark(struct sched_source *src, const char *text)
+{
+	struct sched_event e = { .ctx.tid = 11 };
+	struct sched_fields f = {};
+
+	sched_fields__set(&f, F_TEXT, strlen(text), text);
+	if (sched_tracepoint__decode(TP_PRINT, src, &f, &e) != 1 || e.tid != 11)
+		return "none";
+	return e.kind == SCHED_EV_SPAN_END ? "end" : e.span;
+}
+
+static int test_spans(void)
+{
+	static const char *const cases[][2] = {
+		{ "B|10|draw a|b\n", "draw a|b" }, { "E|10\n", "end" }, { "E", "end" },
+		{ "B|10", "none" }, { "C|10|count|1", "none" }, { "S|10|async|1", "none" },
+		{ "Error", "none" }, { "\n", "none" },
+	};
+	struct sched_source src = {};
+
+	TEST_ASSERT_VAL("a span that is not asked for", !strcmp(mark(&src, "E"), "none"));
+	src.spans = true;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		TEST_ASSERT_VAL(cases[i][0], !strcmp(mark(&src, cases[i][0]), cases[i][1]));
+	sched_source__exit(&src);
+	return TEST_OK;
+}
+
 static int test__sched_source(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	return test_late() ?: test_probes() ?: test_hotplug() ?: test_exits();
+	return test_late() ?: test_probes() ?: test_hotplug() ?: test_exits() ?: test_spans();
 }
 
 DEFINE_SUITE("Sched event source", sched_source);

@@ -90,6 +90,8 @@ static int fn##_op(struct perf_session *session, union perf_event *event)		\
 #define evlist__stats(evlist)			(&(evlist)->stats)
 #define evlist__first_sample_time(evlist)	((evlist)->first_sample_time)
 #define evlist__last_sample_time(evlist)	((evlist)->last_sample_time)
+#define evlist__set_first_sample_time(evlist, time) ((evlist)->first_sample_time = (time))
+#define evlist__set_last_sample_time(evlist, time) ((evlist)->last_sample_time = (time))
 #define evlist__put(evlist)			evlist__delete(evlist)
 
 #define symbol__type(sym)			((sym)->type)

@@ -27,6 +27,7 @@
  *
  *   A runs [cpu=N] [state=R]       it takes the CPU from whoever has it; state=p is R+
  *   A sleeps [STACK] [next=B] [state=S] [iowait] [memstall]      or else the CPU goes idle
+ *   A sleeps guest                 as a vCPU can, with an empty chain
  *   A wakes B [STACK]
  *   irq wakes B [STACK] [cpu=N] [late=MS]      by default on B's CPU; likewise softirq
  *   A forks B                      B did not exist before; it is woken, under A's name
@@ -162,6 +163,7 @@ struct cpu {
 };
 
 struct stack {
+	bool empty;
 	struct buffer kernel, user;
 	u64 futex, op, val;
 	char state;		/* that of the first usual chain */
@@ -454,7 +456,9 @@ static void add_sample(int event, struct origin at, int flags, struct stack stac
 	if (!stack.kernel.len && stack.user.len)
 		((struct perf_event_header *)(events.data + start))->misc = PERF_RECORD_MISC_USER;
 
-	if (sample_type(event) & PERF_SAMPLE_CALLCHAIN) {
+	if ((sample_type(event) & PERF_SAMPLE_CALLCHAIN) && stack.empty) {
+		ADD(&events, u64, 0);
+	} else if (sample_type(event) & PERF_SAMPLE_CALLCHAIN) {
 		ADD(&events, u64, (stack.kernel.len + stack.user.len) / sizeof(u64) + 1 +
 		    !!stack.user.len, PERF_CONTEXT_KERNEL);
 		add(&events, stack.kernel.data, stack.kernel.len);
@@ -580,8 +584,10 @@ static void sleeps(const char *who)
 {
 	bool iowait = option("iowait"), memstall = option("memstall");
 	int cpu = cpu_of(find_thread(who));
+	bool guest = option("guest");
 	struct stack stack = take_stack(true);
 
+	stack.empty = guest;
 	switch_to(take_next(cpu), cpu, state_option(stack.state ?: 'S'), iowait, memstall, stack);
 }
 

@@ -83,6 +83,17 @@ for size in 16 "$tracing_data" -3 -11; do
 done
 refused "cut short" report --stdio -i stream-11
 
+# perf's own messages are skipped, wherever they come.
+perf record -B -a -e sched:sched_switch -o - -- sh -c 'sleep 0.05; echo hi' >noisy 2>&1
+perf script -F event -i - <noisy >events 2>err
+grep -m 1 sched_switch events
+grep "text among its records" err
+
+# The word either asks for deferred chains, or is refused.
+if perf record -q -e cpu-clock --call-graph fp,defer -o deferred true 2>err; then
+	perf evlist -v -i deferred | grep defer_callchain
+fi
+
 if perf check feature -q zstd; then
 	record -z -o - >zstream
 	perf report --stdio -i zstream >/dev/null 2>&1

@@ -39,6 +39,13 @@ record -e cpu-clock -F 500 -g --threads -o dir.data
 script_stacks -i dir.data > dir.txt
 check "Directory" same dir.txt --folded -i dir.data
 
+perf test -w lifecycle leaderless &
+while grep -qv ') Z ' /proc/$!/stat; do sleep 0.1; done
+perf record -q -N --no-bpf-event -e cpu-clock -F 99 -o leaderless.data -p $! -- sleep 1
+kill $!
+perf report --folded -i leaderless.data > out
+check "A main thread that has exited" grep -q ';lifecycle_first [0-9]*$' out
+
 # Neither has a table of build ids.
 replaced() {
 	cp "$(command -v perf)" program

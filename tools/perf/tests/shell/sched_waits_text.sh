@@ -96,7 +96,7 @@ test_unknowns() {
 	warned "no column of flags"
 
 	sed 's/sched_waking/sched_wakeup/' trace |
-		thread "sched_wakeup" "${right} and .waits.pipe.by == null"
+		thread "sched_wakeup" "${right} and .waits.pipe.by.tid == 20"
 	warned "only sched_wakeup"
 
 	grep -v sched_waking trace |

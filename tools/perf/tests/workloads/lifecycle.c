@@ -2,10 +2,12 @@
 /*
  * Spends some time in each state that changes what an address or a tid means:
  * renamed, forked, exec'ed, and in code that is later replaced. It leaves a
- * /tmp/perf-PID.map behind. With an argument it only runs an inlined function.
+ * /tmp/perf-PID.map behind. With an argument it only runs an inlined function:
+ * with "leaderless" until it is killed, and after its main thread has exited.
  */
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,11 +122,24 @@ static int run_jitted(char *page)
 	return 0;
 }
 
-static int lifecycle(int argc, const char **argv __maybe_unused)
+static void *outlive_leader(void *arg)
 {
+	while (!arg)
+		lifecycle_inlined();
+	return arg;
+}
+
+static int lifecycle(int argc, const char **argv)
+{
+	pthread_t thread;
 	int status;
 	char *page;
 
+	if (argc && !strcmp(argv[0], "leaderless")) {
+		if (pthread_create(&thread, NULL, outlive_leader, NULL))
+			return 1;
+		pthread_exit(NULL);
+	}
 	if (argc) {
 		lifecycle_inlined();
 		return 0;

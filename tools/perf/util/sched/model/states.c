@@ -310,7 +310,7 @@ static void note_waker(struct sched_model *m, struct sched_task *task, struct sc
 	task->woken = m->now;
 	task->woken_on = e->ctx.cpu;
 
-	if ((!m->cov->scope.wakers || e->wakeup.unknown_waker) && !e->wakeup.new_thread) {
+	if (e->wakeup.unknown_waker) {
 		task->waker = (struct sched_who){};
 		task->waker_kind = SCHED_WAKER_THREAD;
 	} else if (!e->ctx.tid || e->wakeup.waker != SCHED_WAKER_THREAD) {
@@ -397,7 +397,7 @@ void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 
 	iv->cut = false;
 	enqueue(task, wakeup->target_cpu);
-	task->placing = !wakeup->new_thread && m->cov->scope.wakers;
+	task->placing = !wakeup->new_thread && !wakeup->complete;
 	task->may_wake = false;
 	task->early = 0;
 }

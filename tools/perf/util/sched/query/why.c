@@ -233,10 +233,10 @@ static int check_scope(const struct sched_scope *scope, const struct sched_selec
 		pr_err("A path goes from one CPU to another, so --cpu cannot narrow it.\n");
 		return -EINVAL;
 	}
-	if (!scope->wakeups || !scope->wakers) {
-		pr_err("The recording %s, so there is no path to follow.\n"
-		       "Record with 'perf sched record --waits', as root.\n",
-		       scope->wakeups ? "does not say who made its wakeups" : "has no wakeups");
+	if (!scope->wakeups) {
+		pr_err("The recording has no wakeups, so there is no path to follow.\n%s\n",
+		       scope->ftrace ? "Enable sched:sched_waking too." :
+				       "Record with 'perf sched record --waits', as root.");
 		return -ENODATA;
 	}
 	return 0;

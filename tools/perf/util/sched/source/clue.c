@@ -59,7 +59,19 @@ static const struct rule {
 	     /* btrfs */
 	     "btrfs_start_ordered_extent*", "btrfs_wait_ordered_*", "btrfs_sync_log",
 	     "btrfs_commit_transaction", "wait_for_commit", "wait_current_trans",
-	     "wait_log_commit", "wait_for_writer"),
+	     "wait_log_commit", "wait_for_writer", "wait_reserve_ticket", "handle_reserve_ticket",
+	     "reserve_bytes", "btrfs_reserve_*",
+	     /* f2fs */
+	     "f2fs_issue_checkpoint", "f2fs_issue_flush", "f2fs_wait_on_*", "f2fs_balance_fs",
+	     "f2fs_sync_fs", "f2fs_do_sync_file", "f2fs_submit_page_write", "submit_flush_wait",
+	     "flush_remained_ckpt_reqs", "wait_one_discard_bio", "wait_discard_cmd_range",
+	     /* A queue that is frozen, and software RAID */
+	     "bio_queue_enter", "blk_queue_enter", "blk_mq_freeze_queue_wait",
+	     "md_handle_request", "md_submit_bio", "md_write_start", "md_allow_write",
+	     "md_super_wait", "md_flush_request", "md_wait_for_blocked_rdev", "md_do_sync",
+	     "md_bitmap_*", "bitmap_startwrite", "bitmap_start_write", "bitmap_unplug*",
+	     "bitmap_cond_end_sync", "raid1_*", "raid10_*", "raid5_*", "raise_barrier",
+	     "wait_barrier", "wait_read_barrier", "freeze_array", "reshape_request"),
 	RULE(DISK, SLEEP, OVER(TIMER), "blkcg_maybe_throttle_*", "iocg_kick_delay"),
 	RULE(DISK, WAKEUP, 0,
 	     "bio_endio", "blk_update_request", "blk_mq_end_request*", "blk_complete_reqs",
@@ -120,10 +132,13 @@ static const struct rule {
 	     "mutex_lock*", "ww_mutex_lock*", "rt_mutex_lock*", "rt_mutex_slowlock",
 	     "rt_mutex_slowlock_locked", "rwsem_down_*", "call_rwsem_down_*", "down", "down_*",
 	     "percpu_down_*", "percpu_rwsem_wait", "rwbase_*", "schedule_rtlock",
-	     "rtlock_slowlock*", "lock_sock", "lock_extent*", "btrfs_lock_extent*"),
+	     "rtlock_slowlock*", "lock_sock", "lock_extent*", "btrfs_lock_extent*",
+	     "f2fs_down_*", "vma_start_write*", "vma_start_exclude_readers",
+	     "vma_exclude_readers_for_detach", "vma_enter_locked", "vma_mark_detached"),
 	RULE(LOCK, WAKEUP, 0,
 	     "mutex_unlock*", "rt_mutex_unlock", "rt_mutex_slowunlock", "rwsem_wake", "up",
-	     "up_read", "up_write", "percpu_up_*", "rt_spin_unlock"),
+	     "up_read", "up_write", "percpu_up_*", "rt_spin_unlock", "vma_refcount_put",
+	     "vma_end_read"),
 
 	RULE(TIMER, SLEEP, 0,
 	     "do_nanosleep", "hrtimer_nanosleep*", "alarmtimer_do_nsleep", "do_cpu_nanosleep",
@@ -169,6 +184,11 @@ static const char *const *const plumbing = FUNCS(
 	"do_perf_trace_*", "trace_*", "do_trace_*", "traceiter_*", "event_triggers_*",
 	"wait_woken", "wait_for_completion*", "wait_for_common*", "do_wait_for_common",
 	"do_wait_intr*", "bit_wait*", "wait_on_bit*", "out_of_line_wait_on_bit*");
+
+/* The NFS server has functions of its own that are called as the client's are. */
+static const char *const *const nfs_server = FUNCS(
+	"nfsd*", "laundromat_main", "nfs4_laundromat", "nfs4_get_vfs_file", "nfs4_upgrade_open",
+	"nfs4_preprocess_*", "nfs4_open_delegation", "nfs4_set_delegation");
 
 /* Frames beyond these belong to whatever the interrupt landed on. */
 static const char *const *const irq_entry = FUNCS(
@@ -243,6 +263,16 @@ static void weigh(struct sched_clue *clue, const char *func, unsigned int where)
 	}
 }
 
+/* A server that exports an NFS mount is a client too, but then has rpc_*() further in. */
+static bool is_nfs_server(const char *const *funcs, size_t nr)
+{
+	if (!listed(FUNCS("nfs4_*"), funcs[0]))
+		return false;
+	while (nr && !listed(nfs_server, funcs[nr - 1]))
+		nr--;
+	return nr;
+}
+
 struct sched_clue sched_clue__of_sleep(const char *const *funcs, size_t nr)
 {
 	struct sched_clue clue = {};
@@ -252,7 +282,8 @@ struct sched_clue sched_clue__of_sleep(const char *const *funcs, size_t nr)
 
 		if (sleeper)
 			clue.func = funcs[i];
-		weigh(&clue, funcs[i], sleeper ? SLEEP | SLEEPER : SLEEP);
+		if (!is_nfs_server(funcs + i, nr - i))
+			weigh(&clue, funcs[i], sleeper ? SLEEP | SLEEPER : SLEEP);
 
 		/* The outermost, like __x64_sys_fsync or __do_sys_wait4 */
 		if (funcs[i] && strstarts(funcs[i], "__") && strstr(funcs[i], "_sys_"))
@@ -327,7 +358,8 @@ struct sched_clue sched_clue__of_wakeup(const char *const *funcs, size_t nr)
 			clue.own_softirq = backlog && sender_ran_backlog(funcs + i, nr - i);
 			break;
 		}
-		weigh(&clue, funcs[i], WAKEUP);
+		if (!is_nfs_server(funcs + i, nr - i))
+			weigh(&clue, funcs[i], WAKEUP);
 	}
 	if (timer)
 		clue.waker = SCHED_WAKER_TIMER;

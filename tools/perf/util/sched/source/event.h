@@ -135,8 +135,9 @@ struct sched_sleep {
  * struct sched_wakeup - a wakeup
  * @target_cpu: where the thread last ran; a migration follows if it goes elsewhere
  * @waker: the current thread, or an interrupt to which it is a bystander
- * @unknown_waker: the trace does not say whether it ran in an interrupt
+ * @unknown_waker: the trace does not say whether it ran in an interrupt, or for another CPU
  * @new_thread: it is the thread's first
+ * @complete: it is a sched_wakeup, so @target_cpu is final and any migration came before
  * @late: if it comes from a timer, how long ago that expired
  * @clue: what the waker's kernel frames say
  * @frames: the waker's call chain
@@ -148,6 +149,7 @@ struct sched_wakeup {
 	enum sched_waker_kind waker;
 	bool unknown_waker;
 	bool new_thread;
+	bool complete;
 	u64 late;
 	struct sched_clue clue;
 	const struct sched_frames *frames;
@@ -334,6 +336,16 @@ static inline void sched_name__set(struct sched_name *name, const char *str, siz
 static inline bool sched_name__moves_threads(const struct sched_name *name)
 {
 	return !memcmp(name->text, "migration/", strlen("migration/"));
+}
+
+/*
+ * A waker can leave the rest of a wakeup, and so its sched_wakeup, to the target's CPU.
+ * That then does it in an interrupt, as it leaves idle, or in the thread that moves others.
+ */
+static inline bool sched_wakeup__may_be_queued(const struct sched_event *e, bool hardirq)
+{
+	return e->wakeup.target_cpu == e->ctx.cpu &&
+	       (hardirq || !e->ctx.tid || sched_name__moves_threads(&e->current.name));
 }
 
 #endif /* __PERF_SCHED_EVENT_H */

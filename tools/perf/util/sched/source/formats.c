@@ -3,19 +3,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "ftrace/trace-dat.h"
 #include "ftrace/window.h"
+#include "perfetto/reader.h"
 #include "source.h"
 
 /* On standard input, text that has not shown itself to be a trace by then is left alone. */
 #define MAX_PREAMBLE	4096
 #define MAX_PREAMBLE_MS	1000
 #define PEEK_MS		10
+#define MAX_MAGIC	10
 
 #define TRACE_DAT_MAGIC "\027\010Dtracing"
 
@@ -38,7 +42,40 @@ static int read_trace_dat(struct sched_source *src)
 
 static const struct sched_format trace_dat = {
 	.matches	= is_trace_dat,
+	.seeks		= true,
 	.read		= read_trace_dat,
+	.task		= sched_ftrace__task,
+	.process_name	= sched_ftrace__process_name,
+	.exit		= sched_ftrace__exit,
+};
+
+/* It has no magic. The tag of a packet is a newline, and those of most fields are no text. */
+static bool is_perfetto(const char *head, size_t len)
+{
+	if (*head != '\n' || memmem(head, len, "TRACE:", strlen("TRACE:")))
+		return false;
+	for (size_t i = 0; i < len; i++) {
+		if ((u8)head[i] < ' ' && !memchr("\t\n\r\033", head[i], 4))
+			return true;
+	}
+	return false;
+}
+
+static int read_perfetto(struct sched_source *src)
+{
+#ifdef HAVE_LIBNANOPB_SUPPORT
+	return sched_perfetto__read(src);
+#else
+	pr_err("%s is a Perfetto trace, and this perf was built without nanopb.\n"
+	       "Pipe the output of 'traceconv systrace' into perf instead.\n", src->path);
+	return -EOPNOTSUPP;
+#endif
+}
+
+static const struct sched_format perfetto = {
+	.matches	= is_perfetto,
+	.seeks		= true,
+	.read		= read_perfetto,
 	.task		= sched_ftrace__task,
 	.process_name	= sched_ftrace__process_name,
 	.exit		= sched_ftrace__exit,
@@ -48,6 +85,7 @@ static const struct sched_format trace_dat = {
 static const struct sched_format *const formats[] = {
 	&sched_format_perf_data,
 	&trace_dat,
+	&perfetto,
 	&sched_format_text,
 };
 
@@ -130,7 +168,7 @@ const char *sched_source__default_path(void)
 		/* A loop's list may have run out. But a recorder may also have failed. */
 		if (!len && S_ISFIFO(st.st_mode))
 			pr_warning("Standard input is empty, so perf.data is read.\n");
-		if (!format && len >= SCHED_FORMAT_HEAD) {
+		if (!format && len >= MAX_MAGIC) {
 			pr_warning("Standard input is in no known format, so perf.data is read.\n");
 			break;
 		}
@@ -139,6 +177,29 @@ const char *sched_source__default_path(void)
 		more = await_more(STDIN_FILENO, st.st_mode);
 	}
 	return "perf.data";
+}
+
+/* Read a copy of the input, in a file that has no name. */
+static int read_copy(struct sched_source *src)
+{
+	const char *dir = getenv("TMPDIR") ?: "/tmp";
+	int input = src->fd, err = -EIO;
+	char buf[1 << 16];
+	ssize_t len = -1;
+
+	src->fd = open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	while (src->fd >= 0 && (len = read(input, buf, sizeof(buf))) > 0 &&
+	       writen(src->fd, buf, len) == len)
+		;
+	if (len || lseek(src->fd, 0, SEEK_SET))
+		pr_err("Cannot copy %s to a temporary file in %s: %m\n", src->path, dir);
+	else
+		err = src->format->read(src);
+
+	if (src->fd >= 0)
+		close(src->fd);
+	src->fd = input;
+	return err;
 }
 
 int sched_source__read(struct sched_source *src)
@@ -150,7 +211,7 @@ int sched_source__read(struct sched_source *src)
 	src->format = fstat(src->fd, &src->file) ? formats[0] : choose_format(src);
 	start = lseek(src->fd, 0, SEEK_CUR);
 
-	err = src->format->read(src);
+	err = src->format->seeks && start < 0 ? read_copy(src) : src->format->read(src);
 	if (err == -ENOMEM)
 		pr_err("Failed to process the recording: out of memory.\n");
 

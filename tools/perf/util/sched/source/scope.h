@@ -13,6 +13,7 @@
 /**
  * struct sched_scope - what a scheduler recording was set up to hold
  * @ftrace: it is from an ftrace buffer, and not from perf
+ * @perfetto: and was saved by Perfetto
  * @some_tasks: only events of chosen tasks or cgroups
  * @some_cgroups: of those two, cgroups
  * @some_cpus: all tasks, but only on @cpus
@@ -21,7 +22,7 @@
  * @sleeps: with that, sched_switch tells how they leave it
  * @no_cpus: with that, their CPUs are not known; the numbers only tell them apart
  * @wakeups: wakeups
- * @wakers: the thread that is current in a wakeup is the one that did it
+ * @wakers: they are sched_waking, which the waker writes, and before any migration
  * @migrations: every move to another CPU
  * @runtime: sched_stat_runtime, which shows a thread that never switches
  * @quotas: every throttle by a CPU quota
@@ -36,6 +37,7 @@
  */
 struct sched_scope {
 	bool ftrace;
+	bool perfetto;
 	bool some_tasks;
 	bool some_cgroups;
 	bool some_cpus;

@@ -7,7 +7,8 @@
  *
  *   perf.data ---.
  *   ftrace text -+--> sched_source__deliver() --> &sched_source.event
- *   trace.dat ---'
+ *   trace.dat ---+
+ *   Perfetto ----'
  *
  * The format is told by the first bytes of the input.
  */
@@ -47,6 +48,7 @@ struct sched_source;
  *	SCHED_FORMAT_HEAD of them, unless it is shorter.
  * @is_trace: optional, for a format that @matches more than traces. Whether the
  *	start of such an input shows that it is one. It may change that string.
+ * @seeks: it cannot read a pipe, so that is first copied to a temporary file
  * @read: fills in the scope, and then delivers all events. It explains a failure,
  *	unless that is -ENOMEM or came from sched_source__deliver().
  * @task: optional; see sched_source__task()
@@ -56,13 +58,14 @@ struct sched_source;
 struct sched_format {
 	bool (*matches)(const char *head, size_t len);
 	bool (*is_trace)(char *head);
+	bool seeks;
 	int (*read)(struct sched_source *src);
 	bool (*task)(const struct sched_source *src, int tid, struct sched_task_info *info);
 	const char *(*process_name)(const struct sched_source *src, int pid, int ns_pid);
 	void (*exit)(struct sched_source *src);
 };
 
-#define SCHED_FORMAT_HEAD 10
+#define SCHED_FORMAT_HEAD 128
 
 extern const struct sched_format sched_format_perf_data;
 extern const struct sched_format sched_format_text;

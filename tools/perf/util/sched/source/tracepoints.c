@@ -52,6 +52,13 @@ static int handle_wakeup(struct sched_source *src __maybe_unused, struct sched_f
 	return e->tid && (f->value[F_SUCCESS] || !sched_fields__has(f, F_SUCCESS));
 }
 
+static int handle_completion(struct sched_source *src, struct sched_fields *f,
+			     struct sched_event *e)
+{
+	e->wakeup.complete = true;
+	return handle_wakeup(src, f, e);
+}
+
 static int handle_wakeup_new(struct sched_source *src, struct sched_fields *f,
 			     struct sched_event *e)
 {
@@ -145,7 +152,10 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 
 #define FORMS(...) ((const char *const []){ __VA_ARGS__, NULL })
 
-#define WAKEUP										\
+#define PERFETTO(nr, ...) .perfetto = nr, .perfetto_fields = { __VA_ARGS__ }
+
+#define WAKEUP(nr)									\
+	PERFETTO(nr, [F_COMM] = 1, [F_TID] = 2, [F_CPU] = 5),				\
 	.fields = { [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu",		\
 		    [F_SUCCESS] = "?success", [F_AGO] = "?late" },			\
 	.forms = FORMS("comm=%N pid=%t prio=%d target_cpu=%c",				\
@@ -168,6 +178,8 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	[TP_SWITCH] = {
 		"sched", "sched_switch", SCHED_EV_SWITCH, handle_switch,
+		PERFETTO(4, [F_CURRENT_COMM] = 1, [F_CURRENT] = 2, [F_CURRENT_PRIO] = 3,
+			 [F_STATE] = 4, [F_COMM] = 5, [F_TID] = 6, [F_PRIO] = 7),
 		.fields = { [F_CURRENT] = "prev_pid", [F_CURRENT_COMM] = "prev_comm",
 			    [F_CURRENT_PRIO] = "prev_prio", [F_STATE] = "prev_state",
 			    [F_TID] = "next_pid", [F_COMM] = "next_comm", [F_PRIO] = "next_prio",
@@ -178,19 +190,20 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 		.need = SCHED_NEED_ALWAYS, .frames = SCHED_SLEEP_FRAMES,
 	},
 	[TP_WAKING] = {
-		"sched", "sched_waking", SCHED_EV_WAKEUP, handle_wakeup, WAKEUP,
+		"sched", "sched_waking", SCHED_EV_WAKEUP, handle_wakeup, WAKEUP(20),
 		.need = SCHED_NEED_ALWAYS, .frames = WAKEUP_FRAMES,
 	},
 	[TP_WAKEUP] = {
-		"sched", "sched_wakeup", SCHED_EV_WAKEUP, handle_wakeup, WAKEUP,
+		"sched", "sched_wakeup", SCHED_EV_WAKEUP, handle_completion, WAKEUP(17),
 		.need = SCHED_NEED_NO_WAKING, .frames = WAKEUP_FRAMES,
 	},
 	[TP_WAKEUP_NEW] = {
-		"sched", "sched_wakeup_new", SCHED_EV_WAKEUP, handle_wakeup_new, WAKEUP,
+		"sched", "sched_wakeup_new", SCHED_EV_WAKEUP, handle_wakeup_new, WAKEUP(114),
 		.need = SCHED_NEED_ALWAYS,
 	},
 	[TP_MIGRATE] = {
 		"sched", "sched_migrate_task", SCHED_EV_MIGRATE, handle_migrate,
+		PERFETTO(491, [F_COMM] = 1, [F_TID] = 2, [F_FROM_CPU] = 4, [F_CPU] = 5),
 		.fields = { [F_TID] = "pid", [F_COMM] = "comm", [F_FROM_CPU] = "orig_cpu",
 			    [F_CPU] = "dest_cpu" },
 		.forms = FORMS("comm=%N pid=%t prio=%d orig_cpu=%f dest_cpu=%c",
@@ -200,12 +213,14 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	[TP_RUNTIME] = { "sched", "sched_stat_runtime", SCHED_EV_RUNNING, .forms = FORMS("") },
 	[TP_BLOCKED] = {
 		"sched", "sched_blocked_reason", SCHED_EV_BLOCKED, handle_blocked,
+		PERFETTO(18, [F_TID] = 1, [F_CALLER] = 2, [F_IOWAIT] = 3),
 		.fields = { [F_TID] = "pid", [F_IOWAIT] = "?io_wait", [F_CALLER] = "?caller" },
 		.forms = FORMS("pid=%t iowait=%i caller=%w", "pid=%t caller=%w io_wait=%i"),
 		.ftrace_only = true,
 	},
 	[TP_FORK] = {
 		"sched", "sched_process_fork", SCHED_EV_FORK, handle_task,
+		PERFETTO(239, [F_CURRENT_COMM] = 1, [F_COMM] = 3, [F_TID] = 4),
 		.fields = { [F_TID] = "child_pid", [F_COMM] = "child_comm",
 			    [F_CURRENT_COMM] = "?parent_comm" },
 		.forms = FORMS("comm=%P pid=%p child_comm=%N child_pid=%t",
@@ -213,6 +228,7 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	},
 	[TP_NEWTASK] = {
 		"task", "task_newtask", SCHED_EV_FORK, handle_task,
+		PERFETTO(235, [F_TID] = 1, [F_COMM] = 2),
 		.fields = { [F_TID] = "pid", [F_COMM] = "comm" },
 		.forms = FORMS("pid=%t comm=%N clone_flags="),
 		.ftrace_only = true,
@@ -220,12 +236,14 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	/* Some kernels do not say who is renamed. */
 	[TP_RENAME] = {
 		"task", "task_rename", SCHED_EV_RENAME, handle_task,
+		PERFETTO(236, [F_TID] = 1, [F_COMM] = 3),
 		.fields = { [F_TID] = "?pid", [F_COMM] = "newcomm" },
 		.forms = FORMS("pid=%t oldcomm=%O newcomm=%N oom_score_adj=", "oldcomm="),
 		.ftrace_only = true,
 	},
 	[TP_EXIT] = {
 		"sched", "sched_process_exit", SCHED_EV_EXIT,
+		PERFETTO(238, [F_CURRENT_COMM] = 1),
 		.fields = { [F_CURRENT_COMM] = "comm" },
 		.forms = FORMS("comm=%P pid=%p prio=%d$", "comm=%P pid=%p prio=%d group_dead="),
 		.ftrace_only = true,
@@ -256,6 +274,7 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	/* A write to trace_marker. The kernel prints it under the name of its function. */
 	[TP_PRINT] = {
 		"ftrace", "print", SCHED_EV_SPAN_BEGIN, handle_marker,
+		PERFETTO(3, [F_TEXT] = 2),
 		.fields = { [F_TEXT] = "buf" },
 		.forms = FORMS("tracing_mark_write: %x", "ip=%w buf=%x", "%x"),
 		.ftrace_only = true,

@@ -9,6 +9,7 @@
  *                                  |            |
  *   perf.data, trace.dat --> raw.c -.           | its handler
  *   ftrace text -----> text-line.c -+-> struct sched_fields --> struct sched_event
+ *   Perfetto -----------> bundle.c -'
  *
  * A format only finds the values of the fields. What they mean is up to the handler.
  */
@@ -19,6 +20,10 @@
 #define SCHED_BAD_CPU \
 	"a CPU is missing, or beyond the limit of " __stringify(SCHED_MAX_CPUS) " CPUs"
 #define SCHED_BAD_TID "a thread id is not in the range of 1 to " __stringify(SCHED_MAX_TID)
+
+#define SCHED_ONLY_WAKEUP \
+	"Warning: the trace has only sched_wakeup, which does not tell of a waker on another CPU.\n" \
+	"         Enable sched:sched_waking too.\n"
 
 /* The recorder's probes, for a kernel without tracepoints for throttles. */
 #define SCHED_QUOTA_GROUP	"perf_sched"
@@ -113,6 +118,8 @@ enum sched_need {
  * @forms: each way that it is known to be printed, where '%' and a letter stand for
  *	a field, %d for any other number and %O for any other name. Whatever follows
  *	a match is ignored, unless the form ends in '$'.
+ * @perfetto: its number in the FtraceEvent of Perfetto, if that has one
+ * @perfetto_fields: those of its fields, in the message of that number
  * @need: when it is recorded
  * @frames: with how many kernel frames
  * @ftrace_only: it is ignored in a perf.data, which mostly has records of its own for that
@@ -125,6 +132,8 @@ struct sched_tracepoint {
 	int (*handler)(struct sched_source *src, struct sched_fields *f, struct sched_event *e);
 	const char *fields[NR_FIELDS];
 	const char *const *forms;
+	u32 perfetto;
+	u8 perfetto_fields[NR_FIELDS];
 	enum sched_need need;
 	int frames;
 	bool ftrace_only;

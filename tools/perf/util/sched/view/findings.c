@@ -351,7 +351,7 @@ static void put_command(FILE *out, const struct sched_finding *f, const struct s
 
 	/* What came through a pipe cannot be read again. */
 	if ((!f->group && !f->stuck) || S_ISFIFO(src->file.st_mode) ||
-	    (!locks && !sum->rec->coverage.scope.wakers))
+	    (!locks && !sum->rec->coverage.scope.wakeups))
 		return;
 
 	fputs(locks ? "perf sched waits --locks" : "perf sched why", out);

@@ -64,6 +64,17 @@ static const char *parse_number(const char *s, u64 *value)
 	return s == start || s - start > 19 ? NULL : s;
 }
 
+/* With the option fields, a number is printed as "0x1f (31)". Returns where the second is. */
+static const char *skip_hex(const char *s)
+{
+	const char *end;
+
+	if (s[0] != '0' || s[1] != 'x')
+		return s;
+	end = skip_word(s);
+	return strstarts(end, " (") ? end + strlen(" (") : s;
+}
+
 size_t sched_line__function(const char *text)
 {
 	size_t len = strcspn(text, "+ \t");
@@ -98,16 +109,21 @@ static bool match(const char *form, const char *s, size_t limit, struct sched_fi
 					return false;
 			}
 			form = "";
-		} else if (letter == 's' || letter == 'w') {
+		} else if (letter == 'w') {
 			s = skip_word(s);
-			value = letter == 'w' ? sched_line__function(start) : (size_t)(s - start);
+			value = sched_line__function(start);
+		} else if (letter == 's') {
+			start = skip_hex(s);
+			s = skip_word(start);
+			value = s - start;
 		} else if (letter == 'x') {
 			value = strlen(s);
 		} else {
-			bool negative = *s == '-' && strchr("dqr", letter);
+			const char *digits = skip_hex(s);
+			bool negative = *digits == '-' && strchr("dqr", letter);
 
-			s = parse_number(s + negative, &value);
-			if (!s)
+			s = parse_number(digits + negative, &value);
+			if (!s || (digits != start && *s++ != ')'))
 				return false;
 			value = negative ? -value : value;
 		}
@@ -209,12 +225,11 @@ static const char *parse_flags(const char *s, struct sched_ftrace_entry *entry)
 	return end;
 }
 
-/* "12.345678:", "12345678us!:" or a count. Sets @time to 0 for the last. */
-static const char *parse_time(const char *s, u64 *time)
+/* "12.345678:", "12345678us!:" or a count. */
+static const char *parse_time(const char *s, struct sched_ftrace_entry *entry)
 {
-	u64 whole, scale = NSEC_PER_SEC;
+	u64 whole, scale = NSEC_PER_SEC, *time = &entry->event.ctx.time;
 
-	*time = 0;
 	s = parse_number(s, &whole);
 	if (!s)
 		return NULL;
@@ -229,8 +244,16 @@ static const char *parse_time(const char *s, u64 *time)
 	} else if (strstarts(s, "us") && s[2] && whole < MAX_SECONDS * USEC_PER_SEC) {
 		*time = whole * NSEC_PER_USEC ?: 1;
 		s += strlen("us!");
+	} else {
+		*time = whole ?: 1;
+		entry->count = true;
 	}
-	return *s == ':' ? s + 1 : NULL;
+	if (*s != ':' || *time > INT64_MAX)
+		return NULL;
+
+	/* trace-cmd report --ts-diff adds the time since the line before. */
+	s = skip_blanks(s + 1);
+	return strstarts(s, "(+") ? skip_blanks(skip_word(s)) : s;
 }
 
 /* From the thread's id to the time stamp. Returns what follows, or NULL. */
@@ -258,6 +281,7 @@ static const char *parse_columns(const char *s, struct sched_ftrace_entry *entry
 		return NULL;
 
 	entry->context = SCHED_FTRACE_UNTOLD;
+	entry->count = false;
 	s = skip_blanks(s);
 	if (!is_digit(*s))
 		s = skip_blanks(parse_flags(s, entry));
@@ -269,7 +293,7 @@ static const char *parse_columns(const char *s, struct sched_ftrace_entry *entry
 	entry->event.ctx.tid = tid;
 	entry->event.ctx.cpu = cpu;
 	entry->event.current.pid = tid ? pid : 0;
-	return parse_time(s, &entry->event.ctx.time);
+	return parse_time(s, entry);
 }
 
 static const char *parse_head(const char *line, const char *end, struct sched_ftrace_entry *entry)
@@ -302,10 +326,7 @@ int sched_line__parse(struct sched_source *src, const char *line, const char *en
 	s = parse_head(line, end, entry);
 	if (!s)
 		return SCHED_LINE_NONE;
-	if (!entry->event.ctx.time)
-		return SCHED_LINE_TIMELESS;
 
-	s = skip_blanks(s);
 	colon = strchr(s, ':');
 	entry->id = colon ? sched_tracepoint__find(s, colon - s) : NR_TRACEPOINTS;
 	if (entry->id != NR_TRACEPOINTS && sched_tracepoints[entry->id].forms)

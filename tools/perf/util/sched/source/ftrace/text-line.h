@@ -6,7 +6,6 @@
 
 enum sched_line_kind {
 	SCHED_LINE_NONE,	/* it does not begin as a record does */
-	SCHED_LINE_TIMELESS,	/* a record whose time stamp is a mere count */
 	SCHED_LINE_FOREIGN,	/* a record that is of no interest */
 	SCHED_LINE_GARBLED,	/* one that would be, if its fields made sense */
 	SCHED_LINE_STACK,	/* the head of a kernel stack trace */

@@ -16,11 +16,14 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/stringify.h>
+#include <linux/time64.h>
 #include "util/debug.h"
 #include "text-line.h"
 
 #define MAX_LINE	65536
 #define BUFFER_SIZE	(2 * MAX_LINE)
+
+#define FEW_RECORDS	16
 
 #define UTF8_MARK	"\xef\xbb\xbf"
 
@@ -34,10 +37,14 @@ struct text {
 	struct sched_source *src;
 	struct sched_ftrace *ft;
 	enum place place;
-	bool records;		/* there has been one */
+	u64 records;
 	u64 line;
 	u64 nr_odd, first_odd;	/* lines that were not understood */
+	const char *misprint;	/* what one of those showed */
 	int nr_cpus;		/* according to the header, or 0 */
+	u64 nr_promised;	/* records, likewise */
+	bool trace_cmd;		/* it has the header of trace-cmd report */
+	u64 first_count;	/* if the time stamps have no unit */
 
 	/* The stack trace whose lines are being read, if @stack_cpu is not negative */
 	int stack_cpu;
@@ -47,16 +54,31 @@ struct text {
 	char buffer[BUFFER_SIZE + 1];
 };
 
-/* Traces that have to be turned into plain text first. */
+/* What may hold a trace of any format, and the command that gets it out. */
 static const struct wrapping {
 	const char *magic;
-	const char *advice;
+	const char *what;
+	const char *command;
 } wrappings[] = {
-	{ "\xff\xfe",		"is in UTF-16. Pipe it through iconv -f UTF-16 -t UTF-8" },
-	{ "\xfe\xff",		"is in UTF-16. Pipe it through iconv -f UTF-16 -t UTF-8" },
-	{ "\x1f\x8b",		"is compressed. Pipe it through zcat" },
-	{ "\3757zXZ",		"is compressed. Pipe it through xzcat" },
-	{ "\x28\xb5\x2f\xfd",	"is compressed. Pipe it through zstdcat" },
+	{ "\xff\xfe",		"in UTF-16",	"iconv -f UTF-16 -t UTF-8" },
+	{ "\xfe\xff",		"in UTF-16",	"iconv -f UTF-16 -t UTF-8" },
+	{ "\x1f\x8b",		"compressed",	"gzip -dc" },
+	{ "\3757zXZ",		"compressed",	"xz -dc" },
+	{ "\x28\xb5\x2f\xfd",	"compressed",	"zstd -dc" },
+	{ "BZh",		"compressed",	"bzip2 -dc" },
+	{ "\x04\x22\x4d\x18",	"compressed",	"lz4 -dc" },
+	{ "\x02\x21\x4c\x18",	"compressed",	"lz4 -dc" },
+	{ "PK\3\4",		"a zip archive", "unzip -p" },
+};
+
+/* What shows, in a line that is no record, why the whole text has none. */
+static const struct {
+	const char *sign;
+	const char *why;
+} misprints[] = {
+	{ "ms): sched_",	"it was printed with the option verbose. Set noverbose, and read the trace again" },
+	{ " type: ",		"it was printed with the option raw or hex. Set noraw and nohex, and read the trace again" },
+	{ "sched_switch: prev_", "its events lack their time and CPU, as without the option context-info" },
 };
 
 static const struct wrapping *find_wrapping(const char *head, size_t len)
@@ -136,7 +158,7 @@ static int count_cpus(const struct text *text, int limit)
 		*end = '\0';
 		kind = *line == '#' ? SCHED_LINE_NONE :
 				      sched_line__parse(text->src, line, end, &entry);
-		if (kind > SCHED_LINE_NONE && kind != SCHED_LINE_TIMELESS)
+		if (kind > SCHED_LINE_NONE)
 			nr += !__test_and_set_bit(entry.event.ctx.cpu, seen);
 	}
 	if (file)
@@ -157,6 +179,7 @@ static void read_comment(struct text *text, const char *line)
 			  "# entries-in-buffer/entries-written: %" SCNu64 "/%" SCNu64 " #P:%5u",
 			  &kept, &written, &n) == 3 && !text->nr_cpus) {
 		text->nr_cpus = n;
+		text->nr_promised = kept;
 		sched_ftrace__cpus(text->ft, n);
 		if (kept < written)
 			sched_ftrace__wrapped(text->ft, count_cpus(text, n));
@@ -171,8 +194,7 @@ static int read_other(struct text *text, const char *line, const char *end)
 	};
 
 	if (!text->records && memchr(line, '\0', end - line))
-		return refuse(text, "this is neither a perf.data, a trace.dat nor text.\n"
-				    "If it is from atrace, record it without -z");
+		return refuse(text, "this is neither a perf.data, a trace.dat, a Perfetto trace nor text");
 
 	if (*line == '#') {
 		read_comment(text, line);
@@ -182,15 +204,32 @@ static int read_other(struct text *text, const char *line, const char *end)
 				      !strncasecmp(line, "<html", 5))) {
 		text->place = IN_HTML;
 	} else if (!text->records && strstarts(line, "cpus=")) {
+		text->trace_cmd = true;
 		sched_ftrace__cpus(text->ft, atoi(line + strlen("cpus=")));
 	} else if (!read_loss(text, line)) {
 		for (size_t i = 0; !text->records && i < ARRAY_SIZE(preamble); i++) {
 			if (strstarts(line, preamble[i]))
 				return 0;
 		}
+		for (size_t i = 0; !text->records && i < ARRAY_SIZE(misprints); i++) {
+			if (!text->misprint && strstr(line, misprints[i].sign))
+				text->misprint = misprints[i].why;
+		}
 		not_understood(text);
 	}
 	return 0;
+}
+
+/*
+ * The kernel prints a mere count only for a clock that has no nanoseconds. trace-cmd
+ * also does for those that it does not know, such as boot. A counter of events or of
+ * ticks then shows by being too small, or too slow.
+ */
+static bool may_be_nanoseconds(struct text *text, u64 count)
+{
+	text->first_count = text->first_count ?: count;
+	return text->trace_cmd && text->first_count >= NSEC_PER_SEC &&
+	       (text->records != FEW_RECORDS || count - text->first_count >= NSEC_PER_USEC);
 }
 
 static int read_record(struct text *text, int kind, const struct sched_ftrace_entry *entry)
@@ -198,17 +237,15 @@ static int read_record(struct text *text, int kind, const struct sched_ftrace_en
 	const struct sched_context *ctx = &entry->event.ctx;
 	int err;
 
-	if (kind == SCHED_LINE_TIMELESS) {
-		if (text->records) {
-			not_understood(text);
-			return 0;
-		}
-		return refuse(text,
-			      "the time stamp is not in seconds, as with the clocks counter, uptime and x86-tsc.\n"
-				    "Set trace_clock to local, global, mono or boot");
+	if (text->records && entry->count != !!text->first_count) {
+		not_understood(text);
+		return 0;
 	}
+	if (entry->count && !may_be_nanoseconds(text, ctx->time))
+		return refuse(text, "the time stamp is not in seconds, as with the clocks counter, uptime and x86-tsc.\n"
+				    "Set trace_clock to local, global, mono or boot");
 
-	text->records = true;
+	text->records++;
 	err = sched_ftrace__record(text->ft, ctx->cpu, ctx->time);
 	if (err)
 		return err;
@@ -303,19 +340,49 @@ static int too_long(const struct text *text)
 			    " bytes, and ends in LF or CR LF");
 }
 
+/* atrace -z writes a line of text, and then a stream in zlib's format. */
+static bool is_deflated(const char *head, size_t len)
+{
+	const char *mark = memmem(head, len, "TRACE:\nx", strlen("TRACE:\nx"));
+
+	return mark && memchr("\x01\x5e\x9c\xda", mark[strlen("TRACE:\nx")], 4);
+}
+
+static bool is_json(const char *head)
+{
+	head = skip_spaces(head + (strstarts(head, UTF8_MARK) ? strlen(UTF8_MARK) : 0));
+	return *head == '{' && *skip_spaces(head + 1) == '"';
+}
+
+/* Explains it, if the @len bytes that the buffer has are not from plain text. */
+static bool refuse_wrapped(const struct text *text, size_t len)
+{
+	const struct wrapping *wrapping = find_wrapping(text->buffer, len);
+	const char *path = text->src->path;
+
+	if (wrapping)
+		pr_err("%s is %s. Convert it first: %s FILE >OUT\n", path, wrapping->what,
+		       wrapping->command);
+	else if (is_deflated(text->buffer, len))
+		pr_err("%s is from atrace -z. Convert it first: perl -MCompress::Zlib -0777 -ne 's/.*?TRACE:\\n//s; print uncompress($_)' FILE >OUT\n",
+		       path);
+	else if (is_json(text->buffer))
+		pr_err("%s is JSON. If it holds ftrace's text, convert it first: jq -er .systemTraceEvents FILE >OUT\n",
+		       path);
+	else
+		return false;
+	return true;
+}
+
 static int read_lines(struct text *text)
 {
 	char *line = text->buffer, *newline;
 	ssize_t got = fill(text, 0);
-	const struct wrapping *wrapping;
 	size_t len = 0;
 	int err;
 
-	wrapping = got > 0 ? find_wrapping(line, got) : NULL;
-	if (wrapping) {
-		pr_err("%s %s.\n", text->src->path, wrapping->advice);
+	if (got > 0 && refuse_wrapped(text, got))
 		return -EINVAL;
-	}
 	if (got >= 3 && !memcmp(line, UTF8_MARK, 3))
 		memset(line, ' ', 3);
 
@@ -348,6 +415,21 @@ static int read_lines(struct text *text)
 	return read_line(text, text->buffer, text->buffer + len) ?: end_stack(text);
 }
 
+static void warn(const struct text *text)
+{
+	if (text->nr_odd)
+		pr_warning("Warning: %" PRIu64 " line%s not understood, starting with line %" PRIu64
+			   ".\n",
+			   text->nr_odd, text->nr_odd > 1 ? "s were" : " was", text->first_odd);
+	if (text->records && text->records + text->nr_odd < text->nr_promised)
+		pr_warning("Warning: the trace has %" PRIu64 " of the %" PRIu64
+			   " records that its header counts. It was cut short, or filtered.\n",
+			   text->records, text->nr_promised);
+	if (text->first_count)
+		pr_warning("Warning: the time stamps have no unit, and are taken as nanoseconds, as of the clock boot.\n"
+			   "         That is wrong for x86-tsc. The trace.dat itself tells its clock.\n");
+}
+
 static int text_read(struct sched_source *src)
 {
 	struct text *text = calloc(1, sizeof(*text));
@@ -366,14 +448,16 @@ static int text_read(struct sched_source *src)
 		sigaction(SIGINT, &old, NULL);
 
 	if (!err && !text->records && text->nr_odd) {
-		pr_err("%s is neither a perf.data, a trace.dat nor the text of an ftrace buffer.\n",
-		       src->path);
+		if (text->misprint)
+			pr_err("%s is the text of an ftrace buffer, but %s.\n", src->path,
+			       text->misprint);
+		else
+			pr_err("%s is neither a perf.data, a trace.dat, a Perfetto trace nor the text of an ftrace buffer.\n",
+			       src->path);
 		err = -EINVAL;
 	}
-	if (!err && text->nr_odd && !src->quiet)
-		pr_warning("Warning: %" PRIu64 " line%s not understood, starting with line %" PRIu64
-			   ".\n",
-			   text->nr_odd, text->nr_odd > 1 ? "s were" : " was", text->first_odd);
+	if (!err && !src->quiet)
+		warn(text);
 	err = err ?: sched_ftrace__finish(text->ft);
 	free(text);
 	return err;
@@ -388,7 +472,7 @@ static bool text_matches(const char *head, size_t len)
 	    !strncmp(head, "2ELI", min_t(size_t, len, 4)))
 		return false;
 
-	for (size_t i = 0; i < len; i++) {
+	for (size_t i = 0; i < len && i < 10; i++) {
 		if (!head[i] || ((u8)head[i] < ' ' && !strchr("\t\n\r\033", head[i])))
 			return false;
 	}

@@ -338,10 +338,6 @@ int sched_trace_dat__read(struct sched_source *src)
 
 	if (!dat.ft)
 		return -ENOMEM;
-	if (!S_ISREG(src->file.st_mode)) {
-		pr_err("A trace.dat cannot be read from a pipe. Save it as a file.\n");
-		return -ESPIPE;
-	}
 
 	tracecmd_set_loglevel(verbose > 0 ? TEP_LOG_WARNING : TEP_LOG_NONE);
 	tep_set_loglevel(verbose > 0 ? TEP_LOG_WARNING : TEP_LOG_NONE);

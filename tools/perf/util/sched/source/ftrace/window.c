@@ -27,6 +27,13 @@ struct cpu {
 	bool switched;		/* one of its switches has been delivered */
 };
 
+/* What a list of threads says of one. */
+struct listed {
+	int pid;		/* or 0, if the id is listed for two processes */
+	bool kthread;
+	const char *name;
+};
+
 struct sched_ftrace {
 	struct sched_source *src;
 	struct sched_audit *audit;
@@ -37,13 +44,14 @@ struct sched_ftrace {
 	bool started;
 	const struct sched_event *delivering;
 	struct hashmap clues[2];	/* by frames, of sleeps and of wakeups */
+	struct hashmap listed;	/* by id */
 
 	/* What has been seen so far */
-	bool switches, wakings, completions, wakers, explained;
+	bool switches, wakings, completions, flags, explained, reasons;
 	bool stale_names;
 	bool late_loss;		/* a loss was told after events from within it */
 
-	bool use_wakings;
+	bool use_wakings;	/* one has been delivered */
 	struct cpu cpus[SCHED_MAX_CPUS];
 	struct sched_ftrace_entry window[WINDOW];
 
@@ -59,12 +67,6 @@ static struct sched_ftrace_entry *slot(struct sched_ftrace *ft, u64 index)
 static bool is_span(const struct sched_event *e)
 {
 	return e->kind == SCHED_EV_SPAN_BEGIN || e->kind == SCHED_EV_SPAN_END;
-}
-
-/* sched_wakeup tells that a wakeup is complete, and the target's CPU may write it. */
-static bool is_completion(const struct sched_ftrace_entry *entry)
-{
-	return entry->id == TP_WAKEUP;
 }
 
 static int deliver_event(struct sched_event *e, void *arg)
@@ -92,8 +94,9 @@ static int deliver_reason(struct sched_ftrace *ft, const struct sched_ftrace_ent
 	return deliver_event(&e, ft);
 }
 
-static void set_waker(struct sched_wakeup *wakeup, enum sched_ftrace_context context)
+static void set_waker(struct sched_event *e, enum sched_ftrace_context context)
 {
+	struct sched_wakeup *wakeup = &e->wakeup;
 	const struct sched_clue *clue = &wakeup->clue;
 	bool hardirq = context == SCHED_FTRACE_HARDIRQ, softirq = context == SCHED_FTRACE_SOFTIRQ;
 
@@ -104,6 +107,7 @@ static void set_waker(struct sched_wakeup *wakeup, enum sched_ftrace_context con
 		wakeup->unknown_waker = !wakeup->new_thread &&
 					!(wakeup->frames && wakeup->frames->name[0]);
 	}
+	wakeup->unknown_waker |= wakeup->complete && sched_wakeup__may_be_queued(e, hardirq);
 	wakeup->waker = sched_clue__waker(clue, hardirq, softirq);
 }
 
@@ -121,6 +125,29 @@ static int keep_name(struct sched_ftrace *ft, int tid, const struct sched_name *
 	return 0;
 }
 
+static struct listed find_listed(const struct sched_ftrace *ft, int tid)
+{
+	struct listed *listed;
+
+	return hashmap__find(&ft->listed, tid, &listed) ? *listed : (struct listed){};
+}
+
+int sched_ftrace__thread(struct sched_ftrace *ft, u64 tid, u64 pid, const char *name, bool kthread)
+{
+	struct listed *old, new = { pid, kthread, name };
+
+	if (!tid || tid > SCHED_MAX_TID || !pid || pid > SCHED_MAX_TID)
+		return 0;
+	if (!hashmap__find(&ft->listed, tid, &old))
+		return id_hashmap__add_copy(&ft->listed, tid, &new, sizeof(new)) ? 0 : -ENOMEM;
+
+	if (old->pid != new.pid)
+		*old = (struct listed){};
+	else if (name)
+		*old = new;
+	return 0;
+}
+
 static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 {
 	struct sched_event *e = &entry->event;
@@ -129,6 +156,9 @@ static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 
 	if (e->kind == SCHED_EV_HOLE)
 		return 0;
+
+	if (e->kind == SCHED_EV_WAKEUP)
+		set_waker(e, entry->context);
 
 	/* A stale name is still better than none, for a thread that never switches. */
 	if (e->kind == SCHED_EV_SWITCH)
@@ -139,6 +169,7 @@ static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 	if (keep_name(ft, e->tid, &e->name) || keep_name(ft, e->ctx.tid, &e->current.name))
 		return -ENOMEM;
 
+	e->current.pid = e->current.pid ?: find_listed(ft, e->ctx.tid).pid;
 	if (entry->reason) {
 		err = deliver_reason(ft, entry);
 		if (err)
@@ -146,10 +177,11 @@ static int deliver(struct sched_ftrace *ft, struct sched_ftrace_entry *entry)
 	}
 
 	if (e->kind == SCHED_EV_WAKEUP) {
-		if (!e->wakeup.new_thread && is_completion(entry) == ft->use_wakings)
+		/* sched_wakeup stands in until the first sched_waking, if that comes late. */
+		if (e->wakeup.complete && ft->use_wakings)
 			return 0;
-		set_waker(&e->wakeup, entry->context);
-		ft->wakers |= !e->wakeup.unknown_waker && !e->wakeup.new_thread;
+		ft->use_wakings |= entry->id == TP_WAKING;
+		ft->flags |= entry->context || (!e->wakeup.unknown_waker && !e->wakeup.new_thread);
 	}
 	return deliver_event(e, ft);
 }
@@ -160,7 +192,6 @@ static int start(struct sched_ftrace *ft)
 	int err = 0;
 
 	ft->started = true;
-	ft->use_wakings = ft->wakings || !ft->completions;
 	scope->wakeups = ft->wakings || ft->completions;
 	scope->wakers = ft->wakings;
 	if (ft->src->nr_cpus >= ft->wrapped_cpus)
@@ -173,7 +204,7 @@ static int start(struct sched_ftrace *ft)
 	return err;
 }
 
-static int add_hole(struct sched_ftrace *ft, int cpu, u64 from, u64 to)
+int sched_ftrace__hole(struct sched_ftrace *ft, int cpu, u64 from, u64 to)
 {
 	struct sched_ftrace_entry entry = {
 		.event = {
@@ -214,7 +245,7 @@ static int make_room(struct sched_ftrace *ft)
 	if (ft->src->nr_cpus < ft->wrapped_cpus) {
 		while (ft->cpus[cpu].records)
 			cpu++;
-		err = add_hole(ft, cpu, 0, ft->latest);
+		err = sched_ftrace__hole(ft, cpu, 0, ft->latest);
 	}
 	return err ?: flush(ft, ft->head + WINDOW / 2);
 }
@@ -255,7 +286,7 @@ int sched_ftrace__record(struct sched_ftrace *ft, int nr, u64 time)
 	cpu->added = 0;
 	cpu->reason = 0;
 	ft->late_loss |= from < ft->src->end && (from || !ft->wrapped_cpus);
-	return add_hole(ft, nr, from, time);
+	return sched_ftrace__hole(ft, nr, from, time);
 }
 
 /*
@@ -271,7 +302,7 @@ static bool reason_to_wakeup(struct sched_ftrace *ft, const struct sched_ftrace_
 		if (e->kind == SCHED_EV_SWITCH && e->ctx.tid == reason->event.tid)
 			break;
 		if (e->kind == SCHED_EV_WAKEUP && e->tid == reason->event.tid &&
-		    is_completion(entry) != ft->wakings) {
+		    e->wakeup.complete != ft->wakings) {
 			entry->reason = ft->tail - (i - 1);
 			return true;
 		}
@@ -326,13 +357,14 @@ int sched_ftrace__add(struct sched_ftrace *ft, const struct sched_ftrace_entry *
 	if (e->kind == SCHED_EV_SWITCH) {
 		add_switch(ft, cpu, e);
 	} else if (e->kind == SCHED_EV_WAKEUP && !e->wakeup.new_thread) {
-		ft->completions |= is_completion(entry);
-		ft->wakings |= !is_completion(entry);
+		ft->completions |= e->wakeup.complete;
+		ft->wakings |= !e->wakeup.complete;
 	} else if (e->kind == SCHED_EV_BLOCKED) {
+		ft->reasons |= !!e->sleep.frames;
 		add_reason(ft, cpu, entry);
 	} else if (e->kind == SCHED_EV_MIGRATE) {
 		scope->migrations = true;
-	} else if (e->kind == SCHED_EV_RUNNING) {
+	} else if (entry->id == TP_RUNTIME) {
 		scope->runtime = true;
 	} else if (e->kind == SCHED_EV_THROTTLE || e->kind == SCHED_EV_UNTHROTTLE) {
 		scope->quotas = true;
@@ -342,7 +374,7 @@ int sched_ftrace__add(struct sched_ftrace *ft, const struct sched_ftrace_entry *
 	cpu->added = cpu->records;
 	cpu->slot = ft->tail++;
 	/* No filter applies to trace_marker. */
-	if (is_span(e) || (is_completion(entry) && ft->wakings))
+	if (is_span(e) || (entry->id == TP_WAKEUP && ft->wakings))
 		return 0;
 	return sched_audit__add(ft->audit, e);
 }
@@ -406,10 +438,12 @@ static void warn(const struct sched_ftrace *ft)
 			   "         they count as idle. If they were left out, see tracing_cpumask.\n",
 			   src->nr_cpus, ft->nr_cpus);
 
-	if (!ft->use_wakings)
-		pr_warning("Warning: the trace has only sched_wakeup, which does not tell who woke a thread.\n"
-			   "         Enable sched:sched_waking too.\n");
-	else if (ft->wakings && !ft->wakers)
+	if (ft->completions && !ft->wakings)
+		pr_warning(SCHED_ONLY_WAKEUP);
+	if (src->scope.wakeups && !ft->flags && src->scope.perfetto)
+		pr_warning("Warning: the wakeups have no flags, so a waker cannot be told from an interrupt.\n"
+			   "         Ask for sched/sched_waking and compact_sched, or with an older Perfetto use atrace.\n");
+	else if (src->scope.wakeups && !ft->flags)
 		pr_warning("Warning: the trace has no column of flags, or a blank one, so a waker cannot be told from an\n"
 			   "         interrupt. Set the option irq-info, or use trace-cmd report -l, or read the trace.dat.\n");
 
@@ -417,7 +451,11 @@ static void warn(const struct sched_ftrace *ft)
 		pr_warning("Warning: a loss of events was told too late, so some time within it may pass for known.\n"
 			   "         Read the trace.dat itself, or raise buffer_size_kb.\n");
 
-	if (!ft->explained)
+	if (src->scope.perfetto)
+		pr_warning("Warning: Perfetto has no stack traces of sleeps, so most causes are unknown.\n%s",
+			   ft->reasons ? "" :
+			   "         For those in state D, ask for sched/sched_blocked_reason and symbolize_ksyms.\n");
+	else if (!ft->explained)
 		pr_warning("Warning: the trace has no stack traces with symbols, so most causes are unknown.\n"
 			   "         Set the option stacktrace, or use trace-cmd record -T.\n");
 }
@@ -435,7 +473,7 @@ int sched_ftrace__finish(struct sched_ftrace *ft)
 
 	for (int cpu = 0; cpu < SCHED_MAX_CPUS && !err; cpu++) {
 		if (ft->cpus[cpu].lost)
-			err = add_hole(ft, cpu, ft->cpus[cpu].time, UINT64_MAX);
+			err = sched_ftrace__hole(ft, cpu, ft->cpus[cpu].time, UINT64_MAX);
 	}
 	err = err ?: flush(ft, ft->tail);
 	if (!err && !ft->src->quiet)
@@ -483,13 +521,16 @@ bool sched_ftrace__task(const struct sched_source *src, int tid, struct sched_ta
 	const struct sched_ftrace *ft = src->priv;
 	const struct sched_event *e = ft ? ft->delivering : NULL;
 	const struct sched_name *name;
+	struct listed listed;
 
 	if (!e || (tid != e->ctx.tid && tid != e->tid))
 		return false;
 
+	listed = find_listed(ft, tid);
 	name = tid == e->ctx.tid ? &e->current.name : &e->name;
 	*info = (struct sched_task_info){
-		.kthread  = is_kthread(name->text, sizeof(name->text)),
+		.pid	  = listed.pid,
+		.kthread  = listed.kthread || is_kthread(name->text, sizeof(name->text)),
 		.left_out = src->scope.some_tasks && !sched_audit__chosen(ft->audit, tid),
 	};
 	memcpy(info->comm, name->text, sizeof(name->text));
@@ -500,8 +541,11 @@ const char *sched_ftrace__process_name(const struct sched_source *src, int pid,
 				       int ns_pid __maybe_unused)
 {
 	const struct sched_ftrace *ft = src->priv;
+	struct listed listed = find_listed(ft, pid);
 	const char *name;
 
+	if (listed.name && *listed.name && !listed.kthread)
+		return listed.name;
 	if (!sched_is_id(pid) || !ft->names[pid / NAME_BLOCK])
 		return NULL;
 	name = ft->names[pid / NAME_BLOCK][pid % NAME_BLOCK];
@@ -517,6 +561,7 @@ struct sched_ftrace *sched_ftrace__new(struct sched_source *src)
 	src->priv = ft;
 	ft->src = src;
 	src->scope.ftrace = true;
+	id_hashmap__init(&ft->listed);
 	id_hashmap__init(&ft->clues[0]);
 	id_hashmap__init(&ft->clues[1]);
 	ft->audit = sched_audit__new();
@@ -529,6 +574,7 @@ void sched_ftrace__exit(struct sched_source *src)
 
 	if (!ft)
 		return;
+	id_hashmap__free_values(&ft->listed);
 	id_hashmap__free_values(&ft->clues[0]);
 	id_hashmap__free_values(&ft->clues[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(ft->names); i++)

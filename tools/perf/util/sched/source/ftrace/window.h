@@ -3,7 +3,7 @@
 #define __PERF_SCHED_FTRACE_WINDOW_H
 
 /*
- * What the text and the binary form of an ftrace buffer have in common.
+ * What all forms of an ftrace buffer have in common.
  *
  * ftrace does not say which events were enabled, and tells some things only
  * after the event that they belong to: its stack trace, Android's reason for a
@@ -47,6 +47,7 @@ static inline enum sched_ftrace_context sched_ftrace__context(u64 flags)
  * @id: what the kernel calls it
  * @context: what its flags say
  * @stale_name: the name that ftrace has for the current thread is not that of the moment
+ * @count: its time stamp has no unit
  * @reason: private; in a wakeup, how much later its sched_blocked_reason comes
  */
 struct sched_ftrace_entry {
@@ -54,6 +55,7 @@ struct sched_ftrace_entry {
 	enum sched_tracepoint_id id;
 	enum sched_ftrace_context context;
 	bool stale_name;
+	bool count;
 	u16 reason;
 };
 
@@ -75,6 +77,12 @@ void sched_ftrace__wrapped(struct sched_ftrace *ft, int nr_cpus);
 
 /* Events are missing before the next record of @cpu; @count is 0 if unknown. */
 void sched_ftrace__lost(struct sched_ftrace *ft, int cpu, u64 count);
+
+/* Instead, where both ends are known in advance. Call it once the event at @from is added. */
+int sched_ftrace__hole(struct sched_ftrace *ft, int cpu, u64 from, u64 to);
+
+/* From a list of threads. @name is that of a process, and interned, or NULL. */
+int sched_ftrace__thread(struct sched_ftrace *ft, u64 tid, u64 pid, const char *name, bool kthread);
 
 /* Call this for each record, of whatever kind, before any of those below. */
 int sched_ftrace__record(struct sched_ftrace *ft, int cpu, u64 time);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Resolve the call chains of scheduler events, each distinct one once. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -46,14 +47,11 @@ static struct chain *findnew_chain(struct sched_chains *chains, enum sched_chain
 	struct stack_table *table = &chains->chains[kind];
 	struct stack_entry *entry;
 
-	if (kind >= SCHED_CHAIN_WHOLE) {
-		if (nr >= ARRAY_SIZE(chains->key))
-			return NULL;
-		memcpy(chains->key + 1, ips, nr++ * sizeof(*ips));
-		chains->key[0] = pid;
-		ips = chains->key;
-	}
-	entry = stack_table__findnew(table, ips, nr * sizeof(*ips));
+	if (nr >= ARRAY_SIZE(chains->key))
+		return NULL;
+	chains->key[0] = pid;
+	memcpy(chains->key + 1, ips, nr * sizeof(*ips));
+	entry = stack_table__findnew(table, chains->key, (nr + 1) * sizeof(*ips));
 	return entry ? stack_table__private(table, entry) : NULL;
 }
 
@@ -143,20 +141,38 @@ const struct sched_chain *sched_chains__kernel(struct sched_chains *chains, stru
 					       enum sched_chain_kind kind)
 {
 	const struct ip_callchain *raw = sample->callchain;
+	struct stack_table *table = &chains->chains[kind];
 	static const struct sched_chain none;
 	struct chain *chain;
 	size_t end = 1;
 
-	if (!raw || raw->nr < 2 || raw->ips[0] != PERF_CONTEXT_KERNEL)
-		return &none;
-	while (end < raw->nr && raw->ips[end] < PERF_CONTEXT_MAX)
-		end++;
-	if (end == 1)
+	if (!raw)
 		return &none;
 
-	chain = findnew_chain(chains, kind, 0, raw->ips + 1, end - 1);
-	if (!chain || (!chain->resolved &&
-		       resolve_kernel(chains, machine, chain, kind, raw->ips + 1, end - 1)))
+	/* A busy thread mostly repeats itself. */
+	if (chains->latest[kind]) {
+		struct stack_entry *entry = stack_table__entry(table, chains->latest[kind]);
+		size_t next = 1 + entry->len / sizeof(u64);
+
+		if ((next == raw->nr || (next < raw->nr && raw->ips[next] >= PERF_CONTEXT_MAX)) &&
+		    raw->ips[0] == PERF_CONTEXT_KERNEL &&
+		    !memcmp(entry->key, raw->ips + 1, entry->len))
+			return &((struct chain *)stack_table__private(table, entry))->result;
+	}
+
+	while (end < raw->nr && raw->ips[end] < PERF_CONTEXT_MAX)
+		end++;
+	if (end == 1 || raw->ips[0] != PERF_CONTEXT_KERNEL) {
+		chains->nr_empty += kind == SCHED_CHAIN_SLEEP &&
+				    !sample->evsel->core.attr.exclude_callchain_kernel;
+		return &none;
+	}
+
+	chains->latest[kind] = stack_table__add(table, raw->ips + 1, (end - 1) * sizeof(u64), 0);
+	if (!chains->latest[kind])
+		return NULL;
+	chain = stack_table__private(table, stack_table__entry(table, chains->latest[kind]));
+	if (!chain->resolved && resolve_kernel(chains, machine, chain, kind, raw->ips + 1, end - 1))
 		return NULL;
 	return &chain->result;
 }
@@ -391,6 +407,10 @@ void sched_chains__warn(const struct sched_chains *chains)
 	if (unnamed && !(chains->names.flags & NAMES_KERNEL))
 		pr_warning("         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
+	if (chains->nr_empty)
+		pr_warning("Warning: %" PRIu64 " sleep%s an empty call chain, so only a wakeup can tell the cause.\n"
+			   "         The kernel gives none for a thread that is running a KVM guest.\n",
+			   chains->nr_empty, chains->nr_empty > 1 ? "s have" : " has");
 	if (chains->stacks)
 		stack_frames__warn(chains->stacks);
 }

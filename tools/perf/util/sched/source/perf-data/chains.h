@@ -42,9 +42,11 @@ struct sched_chain {
  * @check: of the kernel's symbols, where those come from elsewhere
  * @stacks: names whole chains; to be set before any is asked for
  * @chains: each is resolved to symbols only once
+ * @latest: the id of the kernel chain of each kind that came last, or 0
  * @key: room for a process and a chain
  * @nr_resolved: how many of the distinct kernel chains of each kind had symbols that made sense
- * @nr_partial: how many sleeps of those have no cause, and a frame with no name
+ * @nr_empty: how many sleeps have a chain without kernel frames
+ * @nr_partial: how many distinct ones have no cause, and a frame with no name
  */
 struct sched_chains {
 	struct sched_source *src;
@@ -52,8 +54,10 @@ struct sched_chains {
 	struct kernel_check check;
 	struct stack_frames *stacks;
 	struct stack_table chains[SCHED_NR_CHAIN_KINDS];
+	u32 latest[SCHED_CHAIN_WHOLE];
 	u64 key[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	u64 nr_resolved[SCHED_CHAIN_WHOLE];
+	u64 nr_empty;
 	u64 nr_partial;
 };
 

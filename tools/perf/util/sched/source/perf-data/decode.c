@@ -117,9 +117,11 @@ static int add_to_wakeup(struct sched_payload *p, struct sched_event *e)
 	wakeup->frames = chain->frames;
 	wakeup->waker = sched_clue__waker(&chain->clue, flags & SCHED_FLAG_HARDIRQ,
 					  flags & SCHED_FLAG_SOFTIRQ);
+	wakeup->unknown_waker = wakeup->complete &&
+				sched_wakeup__may_be_queued(e, flags & SCHED_FLAG_HARDIRQ);
 
 	/* The registers and user frames under an interrupt are a bystander's. */
-	if (wakeup->waker != SCHED_WAKER_THREAD)
+	if (wakeup->waker != SCHED_WAKER_THREAD || wakeup->unknown_waker)
 		return 0;
 	if (chain->in_futex && get_futex(p, &wakeup->futex))
 		return -ENOMEM;

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Merge the events of all CPUs in order of time. See queue.h. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include "queue.h"
+
+static_assert(offsetof(struct sched_event, dump) + sizeof(struct sched_dump) ==
+	      sizeof(struct sched_event), "the dump is the largest of the details");
 
 /* Returns a blank record for the caller to fill in, or NULL if out of memory. */
 struct sched_record *sched_queue__add(struct sched_queue *queue, int cpu, u64 time)
@@ -25,7 +29,10 @@ struct sched_record *sched_queue__add(struct sched_queue *queue, int cpu, u64 ti
 	event = &q->events[q->nr++];
 	if (event > q->events + q->head && event[-1].e.ctx.time > time)
 		q->unsorted = true;
-	event->e = (struct sched_event){};
+	/* For all of it at once, the compiler would use a slow string instruction. */
+	memset(&event->e, 0, offsetof(struct sched_event, name));
+	memset(&event->e.name, 0, sizeof(event->e.name));
+	memset(&event->e.dump, 0, sizeof(event->e.dump));
 	event->e.ctx.time = time;
 	event->e.ctx.cpu = cpu;
 	event->pid = 0;

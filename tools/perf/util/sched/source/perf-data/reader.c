@@ -641,6 +641,8 @@ static int finish(struct reader *r)
 	err = delivered(r, sched_cpu_logs__finish(&r->logs)) ?: flush(r, UINT64_MAX);
 	r->src->unnamed = sched_chains__unnamed(&r->dec.chains);
 	if (!err && !r->src->quiet && (!r->src->scope.switches_only || r->src->scope.sleeps)) {
+		if (r->src->scope.wakeups && !r->src->scope.wakers)
+			pr_warning(SCHED_ONLY_WAKEUP);
 		sched_chains__warn(&r->dec.chains);
 		sched_quotas__warn(&r->dec.quotas);
 	}

@@ -127,6 +127,12 @@ static int deliver_tracepoint(struct sched_tasks *tasks, struct sched_event *e)
 	if (identify(tasks, e, e->current.ns_pid, e->current.ns_tid))
 		return -ENOMEM;
 
+	/* A wakeup's sample does not name the current thread. */
+	if (e->kind == SCHED_EV_WAKEUP && e->wakeup.complete && e->wakeup.target_cpu == e->ctx.cpu)
+		e->wakeup.unknown_waker |= on->mover && on->tid == e->ctx.tid;
+	if (e->kind == SCHED_EV_SWITCH)
+		on->mover = sched_name__moves_threads(&e->name);
+
 	on->tid = e->kind == SCHED_EV_SWITCH ? e->tid : e->ctx.tid;
 	on->ns_tid = e->kind == SCHED_EV_SWITCH ? 0 : e->current.ns_tid;
 

@@ -24,6 +24,7 @@ struct sched_tasks {
 	struct sched_on_cpu {
 		int tid;			/* global; 0 if idle or not known */
 		int ns_tid;			/* 0 if not known */
+		bool mover;			/* it is the thread that moves others */
 	} cpus[SCHED_MAX_CPUS];
 };
 

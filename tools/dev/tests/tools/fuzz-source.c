@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * fuzz-text FIRST_SEED ROUNDS: read damaged ftrace text with perf's own parser.
+ * fuzz-source FIRST_SEED ROUNDS [TRACE...]: read damaged ftrace text with perf's own parser,
+ * or else damaged copies of those Perfetto traces.
  *
  * Each round has a seed of its own, so one that fails can be run alone. Whatever
  * is delivered has to keep the promises of event.h; the sanitizers see to the rest.
@@ -14,7 +15,8 @@
 #include <sys/mman.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/sched/source/source.h"
+#include "util/sched/source/ftrace/window.h"
+#include "util/sched/source/perfetto/reader.h"
 
 #define HEAD	"             a-b-10      (      9) [001] d.h2.   100.000001: "
 
@@ -34,6 +36,8 @@ static const char *const lines[] = {
 	HEAD "task_rename: pid=10 oldcomm=a-b newcomm=e oom_score_adj=0",
 	HEAD "task_statedump: pid=11 tgid=9 comm=c state=S iowait=0 cpu=1 wchan=do_wait cgroup=1 memstall=1",
 	HEAD "<stack trace>\n => try_to_wake_up\n => process_backlog\n => handle_softirqs\n => do_softirq",
+	HEAD "tracing_mark_write: B|9|slice", HEAD "(+5) print: tracing_mark_write: E|9",
+	HEAD "sched_waking: comm=c pid=0xb (11) prio=0xffffffff (-1) target_cpu=0x1 (1)",
 	" => __schedule+0x1/0x2 [x]", "=> nfs_file_read (ffffffff81000000)", " => 0x1234",
 	"CPU:1 [LOST 5 EVENTS]", "CPU:0 [EVENTS DROPPED]", "##### CPU 1 buffer started ####",
 	"# entries-in-buffer/entries-written: 5/9   #P:2", "# tracer: nop",
@@ -85,6 +89,7 @@ static int judge(const struct sched_event *e, void *arg)
 	PROMISE(e->kind != SCHED_EV_THROTTLE || is_cpu(e->quota.cpu));
 	PROMISE(e->kind != SCHED_EV_MIGRATE ||
 		(is_cpu(e->migrate.from_cpu) && is_cpu(e->migrate.to_cpu)));
+	PROMISE(e->kind != SCHED_EV_SPAN_BEGIN || (e->tid && e->span));
 	latest = e->ctx.time;
 	nr_events++;
 	return 0;
@@ -107,7 +112,32 @@ static void put_line(FILE *out)
 	fprintf(out, "%s\n", line);
 }
 
-static void run_round(void)
+/* Change a few bytes, mostly a little: lengths then still fit, and the damage goes deep. */
+static void put_trace(FILE *out, const char *path)
+{
+	static unsigned char bytes[1 << 16];
+	FILE *in = fopen(path, "r");
+	size_t len = in ? fread(bytes, 1, sizeof(bytes), in) : 0;
+
+	if (!len)
+		err(1, "%s", path);
+	fclose(in);
+	for (size_t n = 1 + below(3); n; n--) {
+		size_t at = below(len), how = below(8);
+
+		if (how == 0)
+			memset(bytes + at, 0xff, min(len - at, below(10)));
+		else
+			bytes[at] ^= how == 1 ? below(256) : 1U << below(8);
+	}
+	fwrite(bytes, 1, below(16) ? len : below(len), out);
+}
+
+static const struct sched_format perfetto = {
+	.read = sched_perfetto__read, .exit = sched_ftrace__exit,
+};
+
+static void run_round(const char *trace)
 {
 	struct sched_source src = { .path = "fuzz", .event = judge, .frames = seed & 1 };
 	FILE *file = fdopen(memfd_create("fuzz", 0), "w");
@@ -116,15 +146,18 @@ static void run_round(void)
 		err(1, "memfd");
 	memcpy(state, &(unsigned short[]){ 0x330e, seed, seed >> 16 }, sizeof(state));
 
+	if (trace)
+		put_trace(file, trace);
 	/* Now and then, more than the parser's window holds. */
-	for (size_t n = seed % 500 ? 1 + below(200) : 300000; n; n--)
+	for (size_t n = seed % 500 ? 1 + below(200) : 300000; n && !trace; n--)
 		put_line(file);
 	rewind(file);
 
 	latest = 0;
 	src.fd = fileno(file);
-	src.format = &sched_format_text;
-	PROMISE(sched_format_text.read(&src) != -ENOMEM);
+	src.spans = seed & 2;
+	src.format = trace ? &perfetto : &sched_format_text;
+	PROMISE(src.format->read(&src) != -ENOMEM);
 	sched_source__exit(&src);
 	fclose(file);
 }
@@ -133,12 +166,12 @@ int main(int argc, char **argv)
 {
 	unsigned long first, rounds;
 
-	if (argc != 3)
-		errx(2, "usage: fuzz-text FIRST_SEED ROUNDS");
+	if (argc < 3)
+		errx(2, "usage: fuzz-source FIRST_SEED ROUNDS [TRACE...]");
 	first = strtoul(argv[1], NULL, 0);
 	rounds = strtoul(argv[2], NULL, 0);
 	for (seed = first; seed < first + rounds; seed++)
-		run_round();
+		run_round(argc > 3 ? argv[3 + seed / 4 % (argc - 3)] : NULL);
 
 	printf("# %lu rounds delivered %lu events\n", rounds, nr_events);
 	return nr_events < rounds;
