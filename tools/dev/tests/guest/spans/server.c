@@ -51,7 +51,7 @@ WHOLE int nap(int us)
 	return usleep(us) + 1;
 }
 
-/* The compiler makes jumps of these two calls. */
+/* The compiler makes jumps of the next four calls. */
 WHOLE int last_here(int i)
 {
 	return nap(20000 + i);
@@ -62,9 +62,19 @@ WHOLE int last_in_libc(int i)
 	return usleep(20000 + i);
 }
 
-WHOLE int never_called(int i)
+WHOLE int by_pointer(int i)
 {
-	return usleep(i + 1);
+	return usleep(30000 + i);
+}
+
+WHOLE int call(int (*function)(int), int i)
+{
+	return function(i);
+}
+
+WHOLE int never_called(const char *text)
+{
+	return puts(text);
 }
 
 WHOLE int jump_out(int i)
@@ -96,7 +106,7 @@ static void *work(void *what)
 		if (!strcmp(what, "recurse")) {
 			sum += recurse(4);
 		} else if (!strcmp(what, "last")) {
-			sum += last_here(i) + last_in_libc(i) + nap(1);
+			sum += last_here(i) + last_in_libc(i) + nap(1) + call(by_pointer, i);
 		} else if (!strcmp(what, "library")) {
 			sum += in_library(i);
 		} else if (!strcmp(what, "longjmp")) {

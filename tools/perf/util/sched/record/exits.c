@@ -6,7 +6,8 @@
  * its own stack, as Go does, and C++ when it throws. So the function's own returns
  * are probed, and those of the code that it jumps to: its cold part, and what it
  * calls last. Others call that too, but with another stack pointer. Where a jump
- * cannot be followed, the places that the function returns to are probed.
+ * cannot be followed, the places that the function returns to are probed; and
+ * if those are not known, a function of the C library is followed there.
  *
  * A breakpoint inside an instruction would corrupt the program. So nothing is
  * probed in a function unless all of it decodes, in step with its own branches.
@@ -37,6 +38,8 @@ struct search {
 	size_t nr_followed;
 	bool unsure;		/* it may leave by a jump that cannot be followed */
 	const char *leaves_for;	/* it does, for this function */
+	const struct symbol *last_calls[SCHED_MAX_LAST_CALLS];	/* or for these, which sleep */
+	size_t nr_last_calls;
 };
 
 void sched_sites__add(struct sched_sites *sites, struct sched_site site)
@@ -166,6 +169,13 @@ const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code 
 	return NULL;
 }
 
+static bool is_among(const char *name, const char * const *patterns)
+{
+	while (*patterns && !strglobmatch(name, *patterns))
+		patterns++;
+	return *patterns;
+}
+
 /* Nothing is lost if a span ends just before one of these. */
 static bool is_brief(const char *name)
 {
@@ -173,14 +183,23 @@ static bool is_brief(const char *name)
 		"_Zd[al]Pv*", "__stack_chk_fail@*", "free@*", "memcmp@*",
 		"memcpy@*", "memmove@*", "memset@*", "strcmp@*", "strcpy@*", "strlen@*",
 		"pthread_*_unlock@*", "pthread_cond_broadcast@*", "pthread_cond_signal@*",
-		"sem_post@*",
+		"sem_post@*", NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(brief); i++) {
-		if (strglobmatch(name, brief[i]))
-			return true;
-	}
-	return false;
+	return is_among(name, brief);
+}
+
+/* Every process pays for a probe in the C library, which is little beside a system call. */
+static bool sleeps(const char *name)
+{
+	static const char * const sleepers[] = {
+		"*sleep@*", "close@*", "epoll_wait@*", "fdatasync@*", "fflush@*", "flock@*",
+		"fsync@*", "msync@*", "poll@*", "pread*@*", "pthread_cond_*wait@*", "pwrite*@*",
+		"read@*", "readv@*", "recv*@*", "select@*", "send*@*", "waitpid@*", "write@*",
+		"writev@*", NULL
+	};
+
+	return is_among(name, sleepers);
 }
 
 static void follow(struct search *s, const struct sched_insn *jump, u64 at)
@@ -198,6 +217,10 @@ static void follow(struct search *s, const struct sched_insn *jump, u64 at)
 	} else if (to && !strstr(to->name, "@plt") && s->nr_followed < MAX_FOLLOWED &&
 		   is_sound(s->code, to)) {
 		s->followed[s->nr_followed++] = to;
+	} else if (to && strstr(to->name, "@plt") && sleeps(to->name) &&
+		   s->nr_last_calls < SCHED_MAX_LAST_CALLS) {
+		s->unsure = true;
+		s->last_calls[s->nr_last_calls++] = to;
 	} else {
 		s->unsure = true;
 		s->leaves_for = to ? to->name : s->leaves_for;
@@ -271,6 +294,16 @@ static const char *add_go_exits(struct sched_sites *sites, const struct sched_co
 	return NULL;
 }
 
+void sched_sites__add_exits(struct sched_sites *sites, struct sched_code *code,
+			    const struct symbol *sym)
+{
+	struct search s = { .code = code, .sites = sites, .followed = { sym } };
+
+	s.nr_followed = is_sound(code, sym);
+	for (size_t i = 0; i < s.nr_followed; i++)
+		add_exits(&s, s.followed[i]);
+}
+
 static const char *add_c_exits(struct sched_sites *sites, struct sched_code *code,
 			       const struct symbol *sym)
 {
@@ -279,8 +312,13 @@ static const char *add_c_exits(struct sched_sites *sites, struct sched_code *cod
 
 	for (size_t i = 0; i < s.nr_followed; i++)
 		add_exits(&s, s.followed[i]);
-	if (!s.unsure || add_callers(&s, sym) || !s.leaves_for)
+	if (!s.unsure || add_callers(&s, sym))
 		return NULL;
+	if (!s.leaves_for) {
+		memcpy(sites->last_calls, s.last_calls, sizeof(s.last_calls));
+		sites->nr_last_calls = s.nr_last_calls;
+		return NULL;
+	}
 
 	snprintf(why, sizeof(why),
 		 "ends by a jump to %.100s, and where that returns to is not known.\n"
@@ -299,7 +337,7 @@ const char *sched_sites__add_calls(struct sched_sites *sites, struct sched_code 
 
 	if (why_not)
 		return why_not;
-	if (own.nr == 1)
+	if (own.nr == 1 && !own.nr_last_calls)
 		return "has no return that can be found. Give START,END";
 
 	for (size_t i = 0; i < own.nr; i++) {
@@ -307,6 +345,8 @@ const char *sched_sites__add_calls(struct sched_sites *sites, struct sched_code 
 			return "returns at once";
 		sched_sites__add(sites, own.list[i]);
 	}
-	sites->full |= own.full;
+	sites->full |= own.full || sites->nr_last_calls + own.nr_last_calls > SCHED_MAX_LAST_CALLS;
+	for (size_t i = 0; i < own.nr_last_calls && !sites->full; i++)
+		sites->last_calls[sites->nr_last_calls++] = own.last_calls[i];
 	return NULL;
 }

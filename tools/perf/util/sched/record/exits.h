@@ -16,11 +16,17 @@ struct sched_site {
 	u64 semaphore;		/* of a USDT probe, or 0 */
 };
 
+#define SCHED_MAX_LAST_CALLS 8
+
 /* Start with it zeroed. */
 struct sched_sites {
 	struct sched_site list[SCHED_MAX_SITES];
 	size_t nr;
 	bool full;		/* some did not fit */
+
+	/* The stubs of functions of the C library, whose exits are needed too. */
+	const struct symbol *last_calls[SCHED_MAX_LAST_CALLS];
+	size_t nr_last_calls;
 };
 
 /* Does nothing if it is there already. */
@@ -31,5 +37,9 @@ const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code 
 				   const struct symbol *sym, enum sched_probe_role role);
 const char *sched_sites__add_calls(struct sched_sites *sites, struct sched_code *code,
 				   const struct symbol *sym);
+
+/* Only the exits, as far as they can be found. */
+void sched_sites__add_exits(struct sched_sites *sites, struct sched_code *code,
+			    const struct symbol *sym);
 
 #endif /* __PERF_SCHED_EXITS_H */

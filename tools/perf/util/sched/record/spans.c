@@ -22,8 +22,10 @@
 /* By PERF_REG_*. Go keeps its goroutine in r14, or x28. */
 #ifdef __aarch64__
 enum { REG_STACK = 31, REG_GOROUTINE = 28 };
+#define ARCH_NAME "aarch64"
 #else
 enum { REG_STACK = 7, REG_GOROUTINE = 22 };
+#define ARCH_NAME "x86_64"
 #endif
 
 /* What the events are called at first, since -e takes few characters in a name. */
@@ -178,17 +180,70 @@ static int add_probe(const struct sched_site *site, const char *path, const char
 			   events.len ? "," : "");
 }
 
+/* In the same tree as @binary, which may be a container's. */
+static bool find_libc(const char *binary, char path[PATH_MAX])
+{
+	static const char * const dirs[] = { "lib/" ARCH_NAME "-linux-gnu", "lib64", "lib" };
+	const char *root = strstarts(binary, "/proc/") ? strstr(binary, "/root/") : NULL;
+	int len = root ? root - binary + strlen("/root") : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(dirs); i++) {
+		snprintf(path, PATH_MAX, "%.*s/%s/libc.so.6", len, binary, dirs[i]);
+		if (!access(path, R_OK))
+			return true;
+	}
+	return false;
+}
+
+static int add_last_calls(const struct sched_sites *own, const char *binary, const char *name)
+{
+	struct sched_sites sites = {};
+	struct sched_code code = {};
+	char path[PATH_MAX], callee[64];
+	bool found = find_libc(binary, path);
+	int err = found ? sched_code__open(&code, path) : 0;
+
+	for (size_t i = 0; i < own->nr_last_calls && !err; i++) {
+		const char *stub = own->last_calls[i]->name;
+		struct sched_sites exits = {};
+		struct symbol *sym = NULL;
+
+		snprintf(callee, sizeof(callee), "%.*s", (int)strcspn(stub, "@"), stub);
+		while (found && (sym = sched_code__next_function(&code, sym, callee)))
+			sched_sites__add_exits(&exits, &code, sym);
+		if (!exits.nr || exits.full) {
+			pr_err("Cannot mark spans: %s ends by a jump to %s, whose returns cannot be found.\n",
+			       name, callee);
+			err = -ENOENT;
+		}
+		for (size_t j = 0; j < exits.nr; j++)
+			sched_sites__add(&sites, exits.list[j]);
+	}
+	if (found)
+		sched_code__close(&code);
+
+	err = err ?: check_sites(&sites, name);
+	for (size_t i = 0; i < sites.nr && !err; i++)
+		err = add_probe(&sites.list[i], path, name);
+	return err;
+}
+
 static int add_probes(const char *binary, const char *start, const char *end)
 {
-	char buf[PATH_MAX], path[PATH_MAX];
+	char buf[PATH_MAX], real[PATH_MAX];
+	const char *path = find_binary(binary, buf);
 	struct sched_sites sites = {};
 	struct sched_code code = {};
 	int err;
 
-	if (!realpath(find_binary(binary, buf), path)) {
+	if (access(path, F_OK)) {
 		pr_err("Cannot find %s: %m.\n", binary);
 		return -ENOENT;
 	}
+	/* A link in /proc may lead to another mount namespace, where its text does not. */
+	if (!strstarts(path, "/proc/"))
+		path = realpath(path, real) ?: path;
+
 	err = sched_code__open(&code, path) ?:
 	      add_sites(&sites, &code, path, start, end ? SCHED_PROBE_BEGIN : SCHED_PROBE_CALL);
 	if (!err && end)
@@ -196,6 +251,8 @@ static int add_probes(const char *binary, const char *start, const char *end)
 	if (!err && sites.list[0].role == SCHED_PROBE_GO_BEGIN)
 		err = add_sites(&sites, &code, path, "runtime.schedule", SCHED_PROBE_GO_YIELD);
 	err = err ?: check_sites(&sites, start);
+	if (!err && sites.nr_last_calls)
+		err = add_last_calls(&sites, path, start);
 	sched_code__close(&code);
 
 	for (size_t i = 0; i < sites.nr && !err; i++)
