@@ -50,6 +50,17 @@ $ perf sched timeline -i plain.pb -o out.json &>err; jq -c '[.traceEvents[] | se
 $ sed 's/FORM//; s/^32 /35 /' app | make-perfetto >later.pb; perf sched diff plain.pb later.pb -c ui --json 2>err | in_ms '.causes[] | select(.cause == "running") | [.before_ns, .after_ns]'
 [18,15]
 
+=== why explains a slice
+doFrame lasts from 1 to 39. "ui" runs 9 + 7 ms of it, and the rest is as above.
+$ perf sched why -i zstd.pb --spans doFrame 2>err | sed -n '3,8p; $p'
+  20.0  53%  other <- io:21
+    15.0  39%  disk  folio_wait_bit_common
+     4.0  11%  running
+     1.0   3%  runnable  CPU idle
+  16.0  42%  running
+   2.0   5%  runnable  CPU idle
+The span from 1.001000 to 1.039000.
+
 === without flags nobody is named as the waker
 $ sed 's/FORM/compact noflags/' app | make-perfetto >old.pb; json '.threads[] | select(.tid == 10) | .waits.other.by' -i old.pb
 Warning: the wakeups have no flags, so a waker cannot be told from an interrupt.
