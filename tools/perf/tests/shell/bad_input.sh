@@ -90,7 +90,7 @@ grep -m 1 sched_switch events
 grep "text among its records" err
 
 # The word either asks for deferred chains, or is refused.
-if perf record -q -e cpu-clock --call-graph fp,defer -o deferred true 2>err; then
+if perf record -q -B -N -e cpu-clock --call-graph fp,defer -o deferred true 2>err; then
 	perf evlist -v -i deferred | grep defer_callchain
 fi
 
