@@ -79,13 +79,13 @@ results=$cache/results/$base-$side-$config$foreign
 # Another's kernel for the guest: Debian's own, or any image.
 case ${KERNEL:-} in
 '') ;;
-debian-6.1 | debian-6.12 | debian-7.3)
+debian-6.1 | debian-6.12 | debian-6.12-rt | debian-7.3)
 	kernel_dir=$cache/kernels/$KERNEL
 	bzImage=$kernel_dir/vmlinuz
 	results=$cache/results/$base-$side-$KERNEL
 	;;
 /*) bzImage=$KERNEL ;;
-*) die "KERNEL must be debian-6.1, debian-6.12, debian-7.3 or an image's full path" ;;
+*) die "KERNEL must be debian-6.1, debian-6.12, debian-6.12-rt, debian-7.3 or an image's full path" ;;
 esac
 
 # The kernel's makefiles must not see the variables given to ours.
@@ -98,7 +98,7 @@ export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$cache CCACHE_NOHASHDIR=1
 export KBUILD_BUILD_TIMESTAMP=1970-01-01 KBUILD_BUILD_VERSION=1
 export KBUILD_BUILD_USER=schedtrace KBUILD_BUILD_HOST=schedtrace
 
-perf_options=(CC=perf-gcc PYTHON=/usr/bin/python3 NO_LIBBPF=1 NO_LIBLLVM=1
+perf_options=(CC=perf-gcc PYTHON=/usr/bin/python3 NO_LIBLLVM=1
 	NO_JVMTI=1 NO_LIBPERL=1 NO_LIBUNWIND=1 NO_RUST=1 NO_SHELLCHECK=1
 	WERROR=0) # util/jitdump.c warns with glibc 2.36
 

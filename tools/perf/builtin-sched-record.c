@@ -23,12 +23,14 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/record.h"
+#include "util/sched/record/bpf.h"
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/record/output.h"
 #include "util/sched/record/probes.h"
 #include "util/sched/record/spans.h"
 #include "util/sched/record/statedump.h"
 #include "util/sched/source/tracepoints.h"
+#include "util/string2.h"
 #include "util/trace-event.h"
 #include "util/util.h"
 #include "builtin.h"
@@ -44,30 +46,41 @@
 #define FUTEX_REGS	NULL
 #endif
 
-#define MAX_OWN_ARGS	(18 + 2 * NR_TRACEPOINTS)
+#define MAX_OWN_ARGS	(24 + 2 * NR_TRACEPOINTS)
 
 #define MAX_SPANS	16
 
 /* Of each CPU's buffer. */
 #define MAX_PAGES	1024
 #define MIN_PAGES	256
+#define RING_SIZE	(4 << 20)
 
 /* What the user's own options for perf record ask for. */
 struct request {
 	bool waits;
+	bool tracepoints;
 	bool quiet;
+	int verbose;
 	bool user_frames;
 	bool dwarf;
+	bool kernel_frames_only;
 	bool user_regs;
 	bool some_tasks;
 	bool some_cpus;
 	bool own_events;
+	bool build_ids;
 	bool overwrite;
 	bool tail_synthesize;
 	bool command;
 	const char *spans[MAX_SPANS];
 	int nr_spans;
 	const char *output;
+	const char *pages;
+	const char *clock;
+	/* What follows "fp" in the way to get call chains, or NULL for any other. */
+	const char *after_fp;
+	/* The first option that the BPF recorder cannot honour. */
+	const char *not_bpf;
 	/* The first that would spoil the recording, and why. */
 	const char *refused, *reason;
 	/* It is read as it is made, on this machine. */
@@ -80,7 +93,7 @@ struct args {
 };
 
 static const char * const sched_record_usage[] = {
-	"perf sched record [--waits] [<options>] [--] [<command>]",
+	"perf sched record [--waits [--tracepoints]] [<options>] [--] [<command>]",
 	NULL
 };
 
@@ -89,6 +102,8 @@ static const char * const sched_record_usage[] = {
 #define OPT_SPAN(value) \
 	OPT_CALLBACK(0, "span", value, "binary:function", \
 		     "with --waits, mark each call; or binary:start,end", note_span)
+#define OPT_TRACEPOINTS(value) \
+	OPT_BOOLEAN(0, "tracepoints", value, "with --waits, record tracepoints and use no BPF")
 
 static void add(struct args *args, const char *arg)
 {
@@ -148,23 +163,33 @@ static bool can_record_cgroups(void)
 	return cgroup_is_v2("perf_event") > 0 && can_open(PERF_SAMPLE_CGROUP);
 }
 
-static void add_quotas(struct args *args, const struct request *req, bool cgroups)
+static bool has_quotas(void)
 {
-	const char *why_not = NULL, *probes;
 	int slice;
 
-	/* The kernel has no quotas. */
-	if (sysctl__read_int("kernel/sched_cfs_bandwidth_slice_us", &slice))
+	return !sysctl__read_int("kernel/sched_cfs_bandwidth_slice_us", &slice);
+}
+
+static const char *why_no_quotas(const struct request *req, bool cgroups)
+{
+	/* They could be lifted where nothing is recorded. */
+	if (req->some_tasks || req->some_cpus)
+		return "that needs all tasks and all CPUs";
+	if (!cgroups || cgroup_is_v2("cpu") <= 0)
+		return "that needs cgroup v2, and perf's support for it";
+	return NULL;
+}
+
+static void add_quotas(struct args *args, const struct request *req, bool cgroups)
+{
+	const char *why_not = why_no_quotas(req, cgroups), *probes;
+
+	if (!has_quotas())
 		return;
 
-	if (req->some_tasks || req->some_cpus) {
-		/* They could be lifted where nothing is recorded. */
-		why_not = "that needs all tasks and all CPUs";
-	} else if (!cgroups || cgroup_is_v2("cpu") <= 0) {
-		why_not = "that needs cgroup v2, and perf's support for it";
-	} else if (have_tracepoint(TP_THROTTLE)) {
+	if (!why_not && have_tracepoint(TP_THROTTLE)) {
 		add_events(args, req, SCHED_NEED_QUOTAS);
-	} else {
+	} else if (!why_not) {
 		probes = sched_probes__add();
 		if (probes)
 			add_event(args, probes);
@@ -207,20 +232,27 @@ static const char *buffer_size(void)
 	return pages >= MIN_PAGES ? option : NULL;
 }
 
-static void add_tracepoints(struct args *args, const struct request *req)
+/* What both recorders need. */
+static void add_system_wide(struct args *args, const struct request *req, bool cgroups)
 {
-	bool cgroups = can_record_cgroups();
-
 	if (!req->quiet && !sched_kallsyms__visible())
 		pr_warning("The kernel's addresses are hidden, so waits will have no causes.\n"
 			   "Those need root or CAP_SYSLOG, and the sysctl kernel.kptr_restrict below 2.\n");
 
 	add(args, "--all-cpus");
-	add(args, buffer_size());
 	add(args, "--no-period");
 	/* This is run on overloaded machines, where reading the maps can be slow. */
 	add(args, "--proc-map-timeout=60000");
+	if (cgroups)
+		add(args, "--all-cgroups");
+}
 
+static void add_tracepoints(struct args *args, const struct request *req)
+{
+	bool cgroups = can_record_cgroups();
+
+	add_system_wide(args, req, cgroups);
+	add(args, buffer_size());
 	add_events(args, req, SCHED_NEED_ALWAYS);
 	if (!have_tracepoint(TP_WAKING))
 		add_events(args, req, SCHED_NEED_NO_WAKING);
@@ -230,8 +262,6 @@ static void add_tracepoints(struct args *args, const struct request *req)
 
 	if (!req->user_frames)
 		add(args, "--kernel-callchains");
-	if (cgroups)
-		add(args, "--all-cgroups");
 	/* DWARF takes all of them. */
 	if (!req->user_regs && !(req->user_frames && req->dwarf))
 		add(args, FUTEX_REGS);
@@ -303,6 +333,125 @@ static bool is_system_wide(const struct request *req)
 	       have_tracepoint(TP_SWITCH);
 }
 
+#ifdef HAVE_BPF_SKEL
+static void finished_batches(struct perf_data *data)
+{
+	sched_record_output__finished(data);
+	sched_bpf__new_file();
+}
+
+/* Returns 0 if -m is wrong, which perf record will say. */
+static size_t ring_size(const struct request *req)
+{
+	unsigned int pages = 0;
+	bool was_quiet = quiet;
+	char *first;
+
+	if (!req->pages)
+		return RING_SIZE;
+
+	first = strndup(req->pages, strcspn(req->pages, ","));
+	quiet = true;
+	if (!first || __evlist__parse_mmap_pages(&pages, first))
+		pages = 0;
+	quiet = was_quiet;
+	free(first);
+	return pages ? max_t(size_t, (size_t)pages * page_size, SCHED_RING_MIN_SIZE) : 0;
+}
+
+/* Returns the option that stands in the way, if any. */
+static const char *set_up_programs(struct sched_programs *p, const struct request *req)
+{
+	const char *clock = req->clock ?: "mono";
+	int max_stack = min(sysctl__max_stack(), SCHED_REC_MAX_FRAMES);
+
+	p->ring_size = ring_size(req);
+	if (!p->ring_size || p->ring_size > SCHED_RING_MAX_SIZE)
+		return "mmap-pages";
+
+	if (!strncasecmp(clock, "CLOCK_", strlen("CLOCK_")))
+		clock += strlen("CLOCK_");
+	if (!strcasecmp(clock, "boot") || !strcasecmp(clock, "boottime"))
+		p->clock = CLOCK_BOOTTIME;
+	else if (!strcasecmp(clock, "mono") || !strcasecmp(clock, "monotonic"))
+		p->clock = CLOCK_MONOTONIC;
+	else
+		return "clockid";
+
+	if (req->user_frames) {
+		char *end = NULL;
+		long depth = !req->after_fp ? 0 : *req->after_fp != ',' ? max_stack :
+			     strtol(req->after_fp + 1, &end, 0);
+
+		if (depth <= 0 || depth > max_stack || (end && *end))
+			return "call-graph";
+		p->user_frames = req->kernel_frames_only ? 0 : depth;
+	}
+
+	p->cgroups = can_record_cgroups();
+	p->quotas = has_quotas() && !why_no_quotas(req, p->cgroups);
+	return req->not_bpf;
+}
+
+/* Returns false if it is left to the tracepoints. */
+static bool add_bpf(struct args *args, const struct request *req)
+{
+	static struct record_observer observer = {
+		.configured	= sched_bpf__configured,
+		.enabled	= sched_bpf__enabled,
+		.started	= sched_record_output__started,
+		.toggled	= sched_bpf__toggled,
+		.drain		= sched_bpf__drain,
+	};
+	static struct sched_programs programs;
+	const char *why_not = set_up_programs(&programs, req);
+
+	if (why_not) {
+		pr_debug("Using tracepoints, for the sake of --%s.\n", why_not);
+		return false;
+	}
+	why_not = sched_bpf__begin(&programs, req->some_cpus);
+	if (why_not) {
+		if (!req->quiet && have_tracepoint(TP_SWITCH))
+			pr_warning("Recording tracepoints, which cost more than BPF, as %s.\n", why_not);
+		return false;
+	}
+
+	add_system_wide(args, req, programs.cgroups);
+	add(args, "--sample-identifier");
+	add(args, req->clock ? NULL : "--clockid=monotonic");
+	add(args, req->own_events ? NULL : "--no-bpf-event");
+	/* The batches show no sign of which programs have samples. */
+	add(args, req->build_ids ? NULL : "--buildid-mmap");
+	add_event(args, sched_bpf__events());
+	if (!programs.quotas)
+		add_quotas(args, req, programs.cgroups);
+
+	observer.finished = req->live ? NULL : finished_batches;
+	record_observer = &observer;
+	return true;
+}
+#else
+static bool add_bpf(struct args *args __maybe_unused, const struct request *req __maybe_unused)
+{
+	return false;
+}
+
+#define sched_bpf__end()
+#endif
+
+static int add_recorder(struct args *args, const struct request *req)
+{
+	if (!perf_event_paranoid_check(-1))
+		return add_switch_events(args, req);
+	if (!req->tracepoints && add_bpf(args, req))
+		return 0;
+	if (!have_tracepoint(TP_SWITCH))
+		return add_switch_events(args, req);
+	add_tracepoints(args, req);
+	return 0;
+}
+
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
 	static const struct record_observer saved = {
@@ -339,10 +488,10 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 		return -ENOMEM;
 
 	add(&args, "record");
-	if (perf_event_paranoid_check(-1) && have_tracepoint(TP_SWITCH))
-		add_tracepoints(&args, req);
-	else
-		err = add_switch_events(&args, req);
+	/* perf record counts these again. */
+	verbose += req->verbose;
+	err = add_recorder(&args, req);
+	verbose -= req->verbose;
 
 	if (req->nr_spans)
 		add_event(&args, sched_span_probes__arm());
@@ -351,6 +500,7 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	if (!err)
 		err = cmd_record(args.nr, args.argv);
 
+	sched_bpf__end();
 	sched_statedump__finish();
 	sched_probes__remove();
 	sched_span_probes__exit();
@@ -358,12 +508,25 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	return sched_record_output__end() ?: err;
 }
 
+static void note_call_graph(struct request *req, const char *way)
+{
+	/* It must outlive the configuration. */
+	static char after_fp[32];
+
+	req->dwarf = strstarts(way, "dwarf");
+	req->after_fp = strstarts(way, "fp") ? after_fp : NULL;
+	if (req->after_fp)
+		strlcpy(after_fp, way + strlen("fp"), sizeof(after_fp));
+}
+
 static int note_config(const char *var, const char *value, void *arg)
 {
 	struct request *req = arg;
 
-	if (!strcmp(var, "record.call-graph") || !strcmp(var, "call-graph.record-mode"))
-		req->dwarf = value && strstarts(value, "dwarf");
+	if (value && (!strcmp(var, "record.call-graph") || !strcmp(var, "call-graph.record-mode")))
+		note_call_graph(req, value);
+	if (!strcmp(var, "record.aio"))
+		req->not_bpf = "aio";
 	return 0;
 }
 
@@ -417,6 +580,26 @@ static void check_order(struct request *req)
 		refuse(req, "--overwrite to a pipe", "its events would be listed after their use");
 }
 
+/* Any other asks for more in each sample, for some tasks only, or for other buffers. */
+static bool bpf_honours(const char *name, bool unset)
+{
+	static const char * const options[] = {
+		"affinity", "all-cgroups", "*buildid*", "call-graph", "clockid", "compression-level",
+		"control", "count", "cpu", "debuginfod", "delay", "dry-run", "event", "exclude-perf",
+		"filter", "kcore", "kernel-callchains", "max-size", "mmap-*", "namespaces",
+		"no-bpf-event", "no-inherit", "num-thread-synthesize", "output", "pfm-events",
+		"proc-map-timeout", "quiet", "raw-samples", "realtime", "sample-cpu",
+		"sample-identifier", "strict-freq", "switch-*", "synth", "timestamp",
+		"timestamp-filename", "verbose", "vmlinux",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (strglobmatch(name, options[i]))
+			return !unset || (strcmp(name, "sample-identifier") && strcmp(name, "clockid"));
+	}
+	return !strcmp(name, "all-cpus") && !unset;
+}
+
 static int note_option(const struct option *opt, const char *arg, int unset)
 {
 	const char *name = opt->long_name ?: "";
@@ -425,7 +608,17 @@ static int note_option(const struct option *opt, const char *arg, int unset)
 	if (opt->short_name == 'g' || !strcmp(name, "call-graph"))
 		req->user_frames = !unset;
 	if (!strcmp(name, "call-graph") && arg)
-		req->dwarf = strstarts(arg, "dwarf");
+		note_call_graph(req, arg);
+	if (!strcmp(name, "kernel-callchains"))
+		req->kernel_frames_only = !unset;
+	if (!strcmp(name, "mmap-pages"))
+		req->pages = arg;
+	if (!strcmp(name, "clockid"))
+		req->clock = arg;
+	if (opt->short_name != 'g' && !bpf_honours(name, unset))
+		req->not_bpf = req->not_bpf ?: name;
+	if (!strcmp(name, "verbose") && !unset)
+		req->verbose++;
 	if (!strcmp(name, "quiet"))
 		req->quiet = !unset;
 	if (!strcmp(name, "overwrite"))
@@ -436,6 +629,7 @@ static int note_option(const struct option *opt, const char *arg, int unset)
 		req->output = unset ? NULL : arg;
 	check_option(req, name, arg, unset);
 
+	req->build_ids |= !!strstr(name, "buildid");
 	req->own_events |= !strcmp(name, "event");
 	req->some_tasks |= !strcmp(name, "all-cpus") && unset;
 	req->user_regs |= !strcmp(name, "user-regs");
@@ -493,7 +687,7 @@ static int find_options(int argc, const char **argv, struct request *req)
 
 	while (record_options[nr].type != OPTION_END)
 		nr++;
-	options = calloc(nr + 3, sizeof(*options));
+	options = calloc(nr + 4, sizeof(*options));
 
 	if (args && options) {
 		for (size_t i = 0; i < nr; i++) {
@@ -507,6 +701,8 @@ static int find_options(int argc, const char **argv, struct request *req)
 		}
 		options[nr] = (struct option)OPT_WAITS(&req->waits);
 		options[nr + 1] = (struct option)OPT_SPAN(req);
+		options[nr + 2] = (struct option)OPT_TRACEPOINTS(&req->tracepoints);
+		req->after_fp = "";
 		perf_config(note_config, req);
 		req->command = parse_options(argc, args, options, sched_record_usage,
 					     PARSE_OPT_STOP_AT_NON_OPTION);
@@ -522,16 +718,37 @@ static int find_options(int argc, const char **argv, struct request *req)
 static void offer_help(int argc, const char **argv)
 {
 	int at = 1 + (argc > 1 && !strcmp(argv[1], "--waits"));
-	bool waits;
+	bool waits, tracepoints;
 	const struct option options[] = {
 		OPT_WAITS(&waits),
 		OPT_SPAN(NULL),
+		OPT_TRACEPOINTS(&tracepoints),
 		OPT_PARENT(record_options)
 	};
 
 	if (at < argc && (!strcmp(argv[at], "-h") || !strcmp(argv[at], "--help")))
 		parse_options(argc, argv, options, sched_record_usage,
 			      PARSE_OPT_STOP_AT_NON_OPTION);
+}
+
+static int find_word(int argc, const char **argv, const char *word)
+{
+	int at = 1;
+
+	while (at < argc && strcmp(argv[at], word))
+		at++;
+	return at;
+}
+
+/* perf record does not know our own options. Returns the new @argc. */
+static int remove_option(int argc, const char **argv, const char *option)
+{
+	int at = find_word(argc, argv, option);
+
+	if (at >= argc)
+		return argc;
+	memmove(argv + at, argv + at + 1, (argc - at) * sizeof(*argv));
+	return argc - 1;
 }
 
 int sched_record__live(int argc, const char **argv)
@@ -545,16 +762,15 @@ int sched_record__live(int argc, const char **argv)
 int cmd_sched_record(int argc, const char **argv, int (*plain)(int argc, const char **argv))
 {
 	struct request req = {};
-	int at = 1;
 
 	offer_help(argc, argv);
-	while (at < argc && strcmp(argv[at], "--waits"))
-		at++;
-	if (at < argc && find_options(argc, argv, &req))
+	if (find_word(argc, argv, "--waits") < argc && find_options(argc, argv, &req))
 		return -ENOMEM;
 	if (!req.waits)
 		return plain(argc, argv);
 
-	memmove(argv + at, argv + at + 1, (argc - at) * sizeof(*argv));
-	return record_waits(remove_spans(argc - 1, argv, &req), argv, &req);
+	argc = remove_option(argc, argv, "--waits");
+	if (req.tracepoints)
+		argc = remove_option(argc, argv, "--tracepoints");
+	return record_waits(remove_spans(argc, argv, &req), argv, &req);
 }

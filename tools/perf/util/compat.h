@@ -87,6 +87,7 @@ static int fn##_op(struct perf_session *session, union perf_event *event)		\
 
 #define evlist__core(evlist)			(&(evlist)->core)
 #define evlist__nr_entries(evlist)		((evlist)->core.nr_entries)
+#define evlist__enabled(evlist)			((evlist)->enabled)
 #define evlist__stats(evlist)			(&(evlist)->stats)
 #define evlist__first_sample_time(evlist)	((evlist)->first_sample_time)
 #define evlist__last_sample_time(evlist)	((evlist)->last_sample_time)

@@ -8,4 +8,4 @@ base_source() {
 	echo /usr/src/linux-source-6.12.tar.xz
 }
 
-perf_features=(libtraceevent libelf dwarf zstd libpython)
+perf_features=(libtraceevent libelf dwarf zstd libpython bpf_skeletons)

@@ -10,4 +10,4 @@ base_source() {
 	"$dev/debian" source 7.3 "$version"
 }
 
-perf_features=(libtraceevent libelf dwarf zstd libpython)
+perf_features=(libtraceevent libelf dwarf zstd libpython bpf_skeletons)

@@ -22,7 +22,7 @@ bool fold_scan__possible(const struct fold_scan *scan, const struct evswitch *ev
 	struct perf_header *header = &session->header;
 	struct evsel *evsel;
 
-	if (perf_data__is_pipe(session->data) || header->needs_swap ||
+	if (perf_data__is_pipe(session->data) || header->needs_swap || session->sched_batches ||
 	    perf_header__has_feat(header, HEADER_COMPRESSED) ||
 	    perf_header__has_feat(header, HEADER_AUXTRACE) || evswitch->on || evswitch->off)
 		return false;

@@ -256,6 +256,7 @@ static void init_tool(struct perf_tool *tool)
 	perf_tool__init(tool, /*ordered_events=*/true);
 	tool->no_warn		= true;
 	tool->merge_deferred_callchains = false;
+	tool->sched_batches	= SCHED_BATCHES_NAMES;
 	tool->claim_sample	= claim_sample;
 	tool->sample		= TOOL_OP(process_sample);
 	tool->callchain_deferred = TOOL_OP(process_sample);

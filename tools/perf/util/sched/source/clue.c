@@ -182,6 +182,7 @@ static const struct rule {
 static const char *const *const plumbing = FUNCS(
 	"schedule*", "sched_text_start", "switch_to", "rt_mutex_schedule", "perf_trace_*",
 	"do_perf_trace_*", "trace_*", "do_trace_*", "traceiter_*", "event_triggers_*",
+	"bpf_trace_*", "bpf_prog_*",
 	"wait_woken", "wait_for_completion*", "wait_for_common*", "do_wait_for_common",
 	"do_wait_intr*", "bit_wait*", "wait_on_bit*", "out_of_line_wait_on_bit*");
 

@@ -51,7 +51,8 @@ int sched_scope__synthesize(const struct perf_tool *tool, struct evlist *evlist,
 				    evsel->cgrp ? evsel->cgrp->name : "");
 
 		if (!evsel->core.ids ||
-		    (attr->type != PERF_TYPE_TRACEPOINT && !attr->context_switch))
+		    (attr->type != PERF_TYPE_TRACEPOINT && !attr->context_switch &&
+		     !evsel__is_bpf_output(evsel)))
 			continue;
 		event.header.type = PERF_RECORD_EVENT_UPDATE;
 		event.header.size = PERF_ALIGN(offset + len + 1, sizeof(u64));
@@ -98,7 +99,7 @@ static bool names_cgroup(const struct perf_env *env)
 		if (strstarts(arg, "--cg") || (arg[0] == '-' && *rest == 'G'))
 			return true;
 		may_be_value = arg[0] == '-' && *rest && !strchr(arg, '=') &&
-			strcmp(arg, "--waits");
+			strcmp(arg, "--waits") && strcmp(arg, "--tracepoints");
 	}
 	return false;
 }

@@ -120,7 +120,10 @@ static int resolve_kernel(struct sched_chains *chains, struct machine *machine, 
 	}
 
 	chain->resolved = true;
-	if (!err && plausible(funcs, nr, kind)) {
+	if (!err && kind == SCHED_CHAIN_DUMP) {
+		result->frames = sched_source__frames(chains->src, funcs, nr, nr);
+		err = result->frames ? 0 : -ENOMEM;
+	} else if (!err && plausible(funcs, nr, kind)) {
 		chains->nr_resolved[kind]++;
 		if (kind == SCHED_CHAIN_SLEEP)
 			result->clue = sched_clue__of_sleep(funcs, nr);

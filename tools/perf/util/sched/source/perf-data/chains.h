@@ -17,6 +17,7 @@ enum sched_chain_kind {
 	SCHED_CHAIN_SLEEP,	/* the kernel's part of a switch's chain */
 	SCHED_CHAIN_WAKEUP,	/* of a wakeup's */
 	SCHED_CHAIN_QUOTA,	/* of a throttle's */
+	SCHED_CHAIN_DUMP,	/* of a thread that a state dump found asleep */
 	SCHED_CHAIN_WHOLE,	/* any, with its user frames */
 	SCHED_CHAIN_OWN,	/* likewise, by the recording's own names alone */
 	SCHED_CHAIN_VARIABLE,	/* just the address of a variable */

@@ -130,6 +130,28 @@ static int add_to_wakeup(struct sched_payload *p, struct sched_event *e)
 	return get_whole_chain(p, 0, e->tid, &e->name, &wakeup->frames);
 }
 
+/* BPF gives a stack in place of the wchan. Like that, it lacks the functions of locks. */
+static int add_to_dump(struct sched_payload *p, struct sched_event *e)
+{
+	struct sched_sleep *sleep = &e->dump.sleep;
+	const struct sched_frames *frames;
+	const struct sched_chain *chain;
+	struct sched_clue clue;
+
+	chain = sched_chains__kernel(&p->dec->chains, p->machine, p->sample, SCHED_CHAIN_DUMP);
+	if (!chain)
+		return -ENOMEM;
+	frames = chain->frames;
+	if (sleep->frames || !frames || !frames->name[0])
+		return 0;
+
+	clue = sleep->state == 'D' ? sched_clue__of_wchan(frames->name[0], sleep->state) :
+				     sched_clue__of_sleep(frames->name, frames->nr);
+	sched_clue__update(&sleep->clue, clue);
+	sleep->frames = frames;
+	return 0;
+}
+
 int sched_payload__decode(struct sched_payload *p, struct sched_event *e)
 {
 	struct sched_raw *raw = &p->layout->raw;
@@ -146,6 +168,8 @@ int sched_payload__decode(struct sched_payload *p, struct sched_event *e)
 		e->kind = SCHED_EV_RUNNING;
 	if (e->kind == SCHED_EV_SWITCH)
 		return add_to_switch(p, e);
+	if (e->kind == SCHED_EV_DUMP)
+		return add_to_dump(p, e);
 	return e->kind == SCHED_EV_WAKEUP ? add_to_wakeup(p, e) : 0;
 }
 

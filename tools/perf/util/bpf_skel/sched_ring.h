@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+#ifndef __PERF_SCHED_RING_H
+#define __PERF_SCHED_RING_H
+
+/*
+ * What sched_waits.bpf.c has for each CPU, in an array that perf maps.
+ *
+ *             tail            head
+ *   data: |    [ records ...  )          | slack |
+ *
+ * Both count bytes from the start, and are taken modulo the ring's size. A record
+ * is never split: the last one runs on into the slack, and the next starts as far
+ * from the beginning.
+ *
+ * Every program runs with interrupts off, so a ring has one writer at a time.
+ * It is ordered as perf's own ring buffer is:
+ *
+ *   BPF                               perf
+ *   if (LOAD tail leaves room) {      LOAD-ACQUIRE head
+ *       STORE data                    LOAD data
+ *       STORE-RELEASE head            STORE-RELEASE tail
+ *   }
+ */
+
+#include "sched_batch.h"
+
+/* No event writes more, with its definitions and notes. */
+#define SCHED_RING_RESERVE	4096
+#define SCHED_RING_SLACK	1024
+
+#define SCHED_RING_TASKS	1024
+#define SCHED_RING_STEP_BITS	15
+#define SCHED_RING_STEP_WAYS	4
+
+/* The innermost frames are BPF's own. */
+#define SCHED_RING_OWN_FRAMES	4
+
+enum sched_ring_mode {
+	SCHED_RING_OFF,
+	SCHED_RING_ON,
+	SCHED_RING_PAUSED,	/* events count as lost */
+};
+
+/* What the stream was last told of a task. */
+struct sched_ring_task {
+	__u32 tid;
+	__s32 prio;
+	__u64 start_time;
+	__u64 comm[2];
+	__u64 nr_moves;
+	__u64 pad[3];
+};
+
+/* A call of throttle_cfs_rq() or unthrottle_cfs_rq(), which may yet do nothing. */
+struct sched_ring_quota {
+	__u64 cgroup;
+	__u32 cpu;
+	__u32 open;
+};
+
+/**
+ * struct sched_ring - one CPU's
+ * @tail: set by perf
+ * @left_out: set by perf, if this CPU is not to be recorded
+ * @rung: BPF has rung the doorbell, and perf has not answered
+ * @head: the end of the last whole event
+ * @pos: where the next record goes
+ * @lost: events that were dropped, and not yet told of
+ * @time: the high half of the stream's time, plus one; 0 after a loss
+ * @current: the slot of the stream's current task
+ * @scalar: a pointer that is stored here is read back as a number
+ * @victim: picks the step to be replaced
+ * @nr_unwound: how often the unwinder was needed
+ * @walk: the place that a walk up the stack has come to, the word there, and the hash so far
+ * @quotas: by whether it is a throttle
+ * @ips: a kernel stack, as it was last unwound
+ * @tasks: by slot
+ * @steps: see sched_stacks.bpf.h
+ * @data: the records
+ */
+struct sched_ring {
+	__u64 tail;
+	__u32 left_out;
+	__u32 rung;
+	__u64 pad[6];
+
+	__u64 head;
+	__u64 pos;
+	__u64 lost;
+	__u64 time;
+	__u64 current;
+	__u64 scalar;
+	__u64 victim;
+	__u64 nr_unwound;
+	struct {
+		__u64 at, ip, hash;
+	} walk;
+	struct sched_ring_quota quotas[2];
+	__u64 ips[SCHED_REC_MAX_FRAMES + 1];
+
+	struct sched_ring_task tasks[SCHED_RING_TASKS] __attribute__((__aligned__(64)));
+	__u64 steps[(1 << SCHED_RING_STEP_BITS) + 8];
+	__u8 data[];
+};
+
+#endif /* __PERF_SCHED_RING_H */

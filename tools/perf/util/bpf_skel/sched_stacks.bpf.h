@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+#ifndef __PERF_SCHED_STACKS_BPF_H
+#define __PERF_SCHED_STACKS_BPF_H
+
+/*
+ * The current kernel stack, for a twentieth of what it costs to unwind it.
+ *
+ * The same few stacks come again and again, and a function's frame has a fixed
+ * size. So a stack is unwound once, to learn where its return addresses lie.
+ * From then on it is enough to read those words:
+ *
+ *      steps[hash()]        = 72 -->  | __schedule+0x403 |
+ *      steps[hash(that)]    = 96 -->  | schedule+0x27    |
+ *      steps[hash(those)]   = 16 -->  | pipe_read+0x351  |
+ *      ...
+ *      steps[hash(all)]     = END     its place in steps[] is the stack's slot
+ *
+ * Only the unwinder's own results are entered, and every return address is read
+ * each time. If one differs, or lies elsewhere, the next step is not found, and the
+ * stack is unwound again. An entry is the hash XOR the step, so it has its own tag.
+ *
+ * This knows the stacks of x86-64. Elsewhere each is unwound, and steps[] only
+ * tells whether it has been sent.
+ */
+
+#include "sched_ring.bpf.h"
+
+/* A step is the distance to the next return address, in bytes, or one of these. */
+#define STEP_MAX	0x1000
+#define STEP_LINK	0x2000	/* plus a distance from where the next word points */
+#define STEP_REGS	0x4000	/* a struct pt_regs follows */
+#define STEP_END	0x8000
+#define STEP_NONE	0x10000
+
+/* What a hash starts from. An interrupt's stack ends at its entry: the rest is a bystander's. */
+#define SEED_SLEEP	0x243f6a8885a308d3ULL
+#define SEED_WAKEUP	0x082efa98ec4e6c89ULL
+#define SEED_INTERRUPT	0x13198a2e03707344ULL
+#define SEED_UNWOUND	0xa4093822299f31d0ULL
+
+/* From the return address of an entry's call, to the struct pt_regs above it. */
+#define REGS		8
+#define REGS_ORIG_AX	(REGS + 15 * 8)
+#define REGS_IP		(REGS + 16 * 8)
+#define REGS_CS		(REGS + 17 * 8)
+#define REGS_SP		(REGS + 19 * 8)
+#define REGS_SS		(REGS + 20 * 8)
+#define KERNEL_CS	0x10
+#define KERNEL_DS	0x18
+
+/* How far above a program's arguments its caller's return address can be. */
+#define FIRST_FRAME	256
+
+/* Set by perf: how many frames are taken, BPF's own included. */
+const volatile u32 max_frames;
+
+/* Addresses differ in their low half, and each of those bits stirs the middle of the hash. */
+static __always_inline u64 hash_frame(u64 hash, u64 ip)
+{
+	return (hash ^ ip) * 0x61c88647;
+}
+
+static __always_inline u64 first_way(u64 hash)
+{
+	return (hash >> 32) % (1 << SCHED_RING_STEP_BITS);
+}
+
+/* The first that may be for @hash, in one shift and one mask. */
+static __always_inline u64 first_entry(const u64 *steps, u64 hash)
+{
+	u64 offset = hash >> 29;
+
+	barrier_var(offset);
+	return *(const u64 *)((const void *)steps + (offset & ((8 << SCHED_RING_STEP_BITS) - 8)));
+}
+
+static __always_inline u64 as_scalar(struct sched_ring *ring, const void *pointer)
+{
+	*(volatile u64 *)&ring->scalar = (u64)pointer;
+	return *(volatile u64 *)&ring->scalar;
+}
+
+static __always_inline u64 user_regs(struct sched_ring *ring)
+{
+	return as_scalar(ring, (void *)bpf_task_pt_regs((void *)get_current()));
+}
+
+/* The place in steps[] of the entry for @hash, plus one, or 0. */
+static __always_inline u64 find_slot(struct sched_ring *ring, u64 hash, u64 *step)
+{
+	u64 first = first_way(hash), *ways = ring->steps + first;
+
+	barrier_var(ways);
+#pragma unroll
+	for (int i = 0; i < SCHED_RING_STEP_WAYS; i++) {
+		*step = ways[i] ^ hash;
+		if (*step < STEP_NONE)
+			return first + i + 1;
+	}
+	return 0;
+}
+
+/*
+ * Many of the functions below are global, so that the verifier checks each once, and
+ * not once for every round of the loop that calls it.
+ */
+
+/* Takes any step from @at, and leaves the result in @ring->walk. */
+__noinline int sched_take_step(struct sched_ring *ring, u64 at, u64 step)
+{
+	if (!ring)
+		return 0;
+	if (step == STEP_REGS) {
+		ring->walk.ip = at + REGS == user_regs(ring) ? 0 : peek(at + REGS_IP);
+		ring->walk.at = peek(at + REGS_SP) - 8;
+	} else {
+		ring->walk.at = (step & STEP_LINK ? peek(at + 8) - 8 : at) + (step & ~STEP_LINK);
+		ring->walk.ip = peek(ring->walk.at);
+	}
+	return 0;
+}
+
+static __always_inline int walk_stack(struct sched_ring *ring, u64 at, u64 hash, bool cast)
+{
+	u64 *steps = ring->steps;
+
+	barrier_var(steps);
+	for (u64 left = (u64)max_frames + 1; left; left--) {
+		u64 step, slot;
+
+#pragma unroll
+		for (int i = 0; i < 8; i++) {
+			step = first_entry(steps, hash) ^ hash;
+			if (__builtin_expect(step > STEP_MAX, 0))
+				break;
+			at += step;
+			hash = hash_frame(hash, __peek(at, cast));
+		}
+		if (step <= STEP_MAX)
+			continue;
+
+		slot = find_slot(ring, hash, &step);
+		if (step >= STEP_END)
+			return slot;
+		sched_take_step(ring, at, step);
+		at = ring->walk.at;
+		hash = hash_frame(hash, ring->walk.ip);
+	}
+	return 0;
+}
+
+/* The slot of the stack above @at, or 0 if it has to be unwound. */
+__noinline int sched_walk_stack(struct sched_ring *ring, u64 at, u64 seed)
+{
+	if (!ring)
+		return 0;
+	return can_cast ? walk_stack(ring, at, seed, true) : walk_stack(ring, at, seed, false);
+}
+
+/* Returns its place in steps[], plus one. */
+__noinline int sched_set_step(struct sched_ring *ring, u64 hash, u64 step)
+{
+	u64 first = first_way(hash), way;
+
+	if (!ring)
+		return 0;
+
+	for (way = 0; way < SCHED_RING_STEP_WAYS; way++) {
+		u64 entry = ring->steps[first + way];
+
+		if (!entry || (entry ^ hash) < STEP_NONE)
+			break;
+	}
+	if (way == SCHED_RING_STEP_WAYS)
+		way = ring->victim++ % SCHED_RING_STEP_WAYS;
+	ring->steps[first + way] = hash ^ step;
+	return first + way + 1;
+}
+
+/* How far above @at the stack has @ip, if within FIRST_FRAME bytes; else 0. */
+__noinline int sched_find_near(u64 at, u64 ip)
+{
+	for (u64 step = 8; step <= FIRST_FRAME; step += 8) {
+		if (peek(at + step) == ip)
+			return step;
+	}
+	return 0;
+}
+
+/* Likewise, within STEP_MAX bytes. */
+__noinline int sched_find_frame(u64 at, u64 ip)
+{
+	for (u64 skip = 0; skip < STEP_MAX; skip += FIRST_FRAME) {
+		int step = sched_find_near(at + skip, ip);
+
+		if (step)
+			return skip + step;
+	}
+	return 0;
+}
+
+/* The slot of the frames from @first to before @end, which are sent unless they have been. */
+__noinline int sched_send_stack(u64 hash, u64 first, u64 end)
+{
+	u64 size = (end - first) * sizeof(u64), slot, step;
+	struct sched_ring *ring = this_ring();
+	struct sched_rec_stack *stack;
+
+	/* Or the compiler checks one copy, and the verifier sees another being used. */
+	barrier_var(size);
+	if (!ring || first >= SCHED_RING_OWN_FRAMES || size > SCHED_REC_MAX_FRAMES * sizeof(u64))
+		return 0;
+
+	slot = find_slot(ring, hash, &step);
+	if (step == STEP_END)
+		return slot;
+
+	slot = sched_set_step(ring, hash, STEP_END);
+	stack = add_record(ring, SCHED_REC_STACK, sizeof(*stack) + size, slot);
+	bpf_probe_read_kernel(stack->ips, size, ring->ips + first);
+	return slot;
+}
+
+/* For a stack whose steps cannot be learnt. */
+__noinline int sched_send_unwound(struct sched_ring *ring, u64 nr)
+{
+	u64 hash = SEED_UNWOUND, first = SCHED_RING_OWN_FRAMES / 2;
+
+	if (!ring || nr <= first)
+		return 0;
+	for (u64 i = first; i < nr && i < max_frames; i++)
+		hash = hash_frame(hash, ring->ips[i]);
+	return sched_send_stack(hash, first, nr);
+}
+
+/*
+ * The step from the return address at @at to the next, which is @ip, or STEP_NONE.
+ * @ip is 0 if there is no next. @regs are the task's own, at the top of its stack.
+ */
+__noinline int sched_find_step(u64 at, u64 ip, u64 regs)
+{
+	u64 ss = peek(at + REGS_SS) & 0xffff, bottom = (u64)BPF_CORE_READ(get_current(), stack);
+	u64 link = peek(at + 8), step;
+
+	if (at + REGS == regs ||
+	    ((peek(at + REGS_CS) & 0xffff) == KERNEL_CS && (ss == KERNEL_DS || !ss) &&
+	     peek(at + REGS_SP) - (at + REGS_SS) <= FIRST_FRAME))
+		return STEP_REGS;
+	if (!ip)
+		return STEP_END;
+
+	/* The last word of the interrupts' stack points back to the task's. */
+	if (!((at + 16) % 4096) && at - bottom >= regs - bottom && link - bottom < regs - bottom) {
+		step = sched_find_frame(link - 8, ip);
+		return step ? STEP_LINK + step : STEP_NONE;
+	}
+
+	/* A system call starts at a random depth, and its last frame tells nothing. */
+	step = sched_find_frame(at, ip);
+	if (step && at + step + REGS == regs && (s64)peek(at + step + REGS_ORIG_AX) >= 0)
+		return STEP_END;
+	return step ?: STEP_NONE;
+}
+
+/*
+ * The walk has come to frame @i of @nr, and @first was its first. Learns the step from
+ * there, and takes it. Returns 0 to go on, the stack's slot, or -1 if there is no such step.
+ */
+__noinline int sched_learn_step(struct sched_ring *ring, u64 first, u64 i, u64 nr, u64 seed)
+{
+	u64 next, step, hash;
+
+	if (!ring || i >= SCHED_REC_MAX_FRAMES)
+		return -1;
+	hash = ring->walk.hash;
+	next = i + 1 < nr ? ring->ips[i + 1] : 0;
+	step = i + 1 >= max_frames ? STEP_END :
+				     sched_find_step(ring->walk.at, next, user_regs(ring));
+
+	if (step == STEP_END)
+		return sched_send_stack(hash, first, nr) ?: -1;
+	if (step == STEP_REGS && seed == SEED_INTERRUPT)
+		return sched_send_stack(hash, first, i + 1) ?: -1;
+	if (step == STEP_NONE)
+		return -1;
+
+	sched_take_step(ring, ring->walk.at, step);
+	if (ring->walk.ip != next)
+		return -1;
+	sched_set_step(ring, hash, step);
+	ring->walk.hash = hash_frame(hash, next);
+	return next ? 0 : sched_send_stack(ring->walk.hash, first, nr) ?: -1;
+}
+
+/* Enters the stack above @at, whose @nr frames have been unwound, and returns its slot. */
+__noinline int sched_learn_stack(struct sched_ring *ring, u64 at, u64 seed, u64 nr)
+{
+	u64 first, step = 0;
+	int slot = 0;
+
+	if (!ring)
+		return 0;
+
+	for (first = 0; first < SCHED_RING_OWN_FRAMES && first < nr; first++) {
+		step = sched_find_near(at, ring->ips[first]);
+		if (step)
+			break;
+	}
+	if (!step)
+		return sched_send_unwound(ring, nr);
+
+	sched_set_step(ring, seed, step);
+	ring->walk.at = at + step;
+	ring->walk.hash = hash_frame(seed, peek(at + step));
+
+	first = as_scalar(ring, (void *)first);
+	for (u64 i = 0; i < max_frames && !slot; i++)
+		slot = sched_learn_step(ring, first, first + i, nr, seed);
+	return slot > 0 ? slot : sched_send_unwound(ring, nr);
+}
+
+/* Returns the slot of the current kernel stack, or 0. */
+static __always_inline u32 tell_stack(void *ctx, struct sched_ring *ring, u64 seed)
+{
+	u32 slot = is_x86() ? sched_walk_stack(ring, as_scalar(ring, ctx), seed) : 0;
+	long size;
+
+	if (slot)
+		return slot;
+
+	ring->nr_unwound++;
+	size = bpf_get_stack(ctx, ring->ips, max_frames * sizeof(u64), 0);
+	if (size <= 0)
+		return 0;
+	if (is_x86())
+		return sched_learn_stack(ring, as_scalar(ring, ctx), seed, (u64)size / sizeof(u64));
+	return sched_send_unwound(ring, (u64)size / sizeof(u64));
+}
+
+#endif /* __PERF_SCHED_STACKS_BPF_H */

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SCHED_BATCHES_STREAM_H
+#define __PERF_SCHED_BATCHES_STREAM_H
+
+/* Follows one stream of records, for a reader or for the recorder. */
+
+#include "util/hashmap.h"
+#include "batch.h"
+
+/**
+ * struct sched_stream - what holds after the records so far
+ * @definitions: copies, by kind and slot
+ * @time: the high half of the time, in its place
+ * @current: the slot of the current task, or -1
+ * @begun: it has had a batch
+ * @seq: that of its next
+ * @new_stacks: optional, and the caller's: a bit for each slot. If it is there, only those
+ *	events are read that are the first to use a stack, or have a note.
+ * @futex: a note for the next event, if its size is not 0
+ * @user_stack: likewise, or NULL
+ */
+struct sched_stream {
+	struct hashmap definitions;
+	u64 time;
+	int current;
+	bool begun;
+	u32 seq;
+	unsigned long *new_stacks;
+	struct sched_rec_futex futex;
+	struct sched_rec_stack *user_stack;
+};
+
+/**
+ * struct sched_stream_event - an event, with all that it refers to
+ * @rec: it has at least the size of its kind's structure
+ * @time: all of it
+ * @current: the task on the CPU; NULL only in SCHED_REC_LOST
+ * @task: the one that it is about, or NULL
+ * @stack: its kernel stack, or NULL
+ * @new_stack: with &sched_stream.new_stacks, no event has had that yet
+ * @user_stack: or NULL
+ * @futex: or NULL
+ */
+struct sched_stream_event {
+	const struct sched_rec_event *rec;
+	u64 time;
+	const struct sched_rec_task *current;
+	const struct sched_rec_task *task;
+	const struct sched_rec_stack *stack;
+	bool new_stack;
+	const struct sched_rec_stack *user_stack;
+	const struct sched_rec_futex *futex;
+};
+
+static inline size_t sched_rec__size(const struct sched_rec *rec)
+{
+	return rec->words * sizeof(u32);
+}
+
+static inline size_t sched_rec__nr_frames(const struct sched_rec_stack *stack)
+{
+	return (sched_rec__size(&stack->head) - sizeof(*stack)) / sizeof(u64);
+}
+
+void sched_stream__init(struct sched_stream *stream);
+void sched_stream__exit(struct sched_stream *stream);
+
+int __sched_stream__define(struct sched_stream *stream, const struct sched_rec *rec);
+
+/* Keeps what later records need of @rec, whose size must be right. Returns 0 or -ENOMEM. */
+static inline int sched_stream__follow(struct sched_stream *stream, const struct sched_rec *rec)
+{
+	if (rec->kind == SCHED_REC_SWITCH)
+		stream->current = rec->slot;
+	else if (rec->kind < SCHED_REC_FIRST_NOTE)
+		return __sched_stream__define(stream, rec);
+	return 0;
+}
+
+/* Gives @fn records that bring a new stream to the state of this one. Stops at an error. */
+int sched_stream__repeat(const struct sched_stream *stream,
+			 int (*fn)(const struct sched_rec *rec, void *arg), void *arg);
+
+/*
+ * Checks the stream's next batch, and gives @fn each event of a kind that is known.
+ * Only the size in the header of @sample is trusted. Returns 0, an error of @fn's,
+ * -ENOMEM, or -EINVAL with @bad set to what is wrong.
+ */
+int sched_stream__read(struct sched_stream *stream, const struct sched_batch_sample *sample,
+		       int (*fn)(const struct sched_stream_event *event, void *arg), void *arg,
+		       const char **bad);
+
+#endif /* __PERF_SCHED_BATCHES_STREAM_H */
