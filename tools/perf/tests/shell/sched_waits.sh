@@ -80,9 +80,10 @@ test_folded() {
 test_kallsyms() {
 	echo "A kallsyms that came through a terminal"
 	cat /proc/kallsyms >clean
-	perf sched waits --json --kallsyms clean >clean.json
-	{ echo '$ cat /proc/kallsyms'; sed 's/$/\r\n/' clean; } >pasted
-	perf sched waits --json --kallsyms pasted | cmp - clean.json || fail "another result"
+	cp clean symbols
+	perf sched waits --json --kallsyms symbols >clean.json
+	{ echo '$ cat /proc/kallsyms'; sed 's/$/\r\n/' clean; } >symbols
+	perf sched waits --json --kallsyms symbols | cmp - clean.json || fail "another result"
 	holds "no causes" clean.json '.blocked_ns.pipe > 0'
 }
 
