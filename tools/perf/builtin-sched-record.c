@@ -27,6 +27,7 @@
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/record/output.h"
 #include "util/sched/record/probes.h"
+#include "util/sched/record/sampler.h"
 #include "util/sched/record/spans.h"
 #include "util/sched/record/statedump.h"
 #include "util/sched/source/tracepoints.h"
@@ -79,6 +80,7 @@ struct request {
 	const char *clock;
 	/* What follows "fp" in the way to get call chains, or NULL for any other. */
 	const char *after_fp;
+	struct sched_sampling sampling;
 	/* The first option that the BPF recorder cannot honour. */
 	const char *not_bpf;
 	/* The first that would spoil the recording, and why. */
@@ -281,7 +283,7 @@ static int add_switch_events(struct args *args, const struct request *req)
 	add(args, "--switch-events");
 	add(args, "--sample-cpu");
 	add(args, "--timestamp");
-	add(args, "--synth=task");
+	add(args, "--synth=mmap");
 	return 0;
 }
 
@@ -455,12 +457,17 @@ static int add_recorder(struct args *args, const struct request *req)
 static int record_waits(int argc, const char **argv, const struct request *req)
 {
 	static const struct record_observer saved = {
+		.configured	= sched_sampler__configured,
 		.started	= started,
 		.finished	= sched_record_output__finished,
 		.toggled	= toggled,
 	};
-	static const struct record_observer live = { .started = started };
+	static const struct record_observer live = {
+		.configured	= sched_sampler__configured,
+		.started	= started,
+	};
 	struct args args = {};
+	const char *clock;
 	int err;
 
 	if (req->refused) {
@@ -475,7 +482,7 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 		return -EACCES;
 	}
 
-	err = find_spans(req) ?:
+	err = sched_sampler__begin(&req->sampling, req->quiet, &clock) ?: find_spans(req) ?:
 	      req->live ? 0 : sched_record_output__begin(req->output, is_system_wide(req));
 	if (err) {
 		sched_span_probes__exit();
@@ -493,6 +500,8 @@ static int record_waits(int argc, const char **argv, const struct request *req)
 	err = add_recorder(&args, req);
 	verbose -= req->verbose;
 
+	if (clock)
+		add_event(&args, clock);
 	if (req->nr_spans)
 		add_event(&args, sched_span_probes__arm());
 	for (int i = 1; i < argc; i++)
@@ -541,7 +550,7 @@ static void refuse(struct request *req, const char *option, const char *reason)
 /* These would make a recording that seems whole, and gives wrong answers or none. */
 static void check_option(struct request *req, const char *name, const char *arg, bool unset)
 {
-	static const char every[] = "it needs every switch and wakeup. Give another event its rate as in '-e cpu-clock/freq=99/'";
+	static const char every[] = "it needs every switch and wakeup. -F gives the rate of samples";
 	static const char frames[] = "causes are told from the kernel's frames";
 	static const char filter[] = "it would drop scheduler events. Give it after the -e that it is for";
 
@@ -550,8 +559,6 @@ static void check_option(struct request *req, const char *name, const char *arg,
 			refuse(req, "--no-timestamp", "waits are told from the times of events");
 	} else if (!strcmp(name, "count") && strcmp(arg, "1")) {
 		refuse(req, "-c", every);
-	} else if (!strcmp(name, "freq")) {
-		refuse(req, "-F", every);
 	} else if (!strcmp(name, "no-samples")) {
 		refuse(req, "-n", "it needs every switch and wakeup");
 	} else if (!strcmp(name, "all-user")) {
@@ -586,7 +593,7 @@ static bool bpf_honours(const char *name, bool unset)
 	static const char * const options[] = {
 		"affinity", "all-cgroups", "*buildid*", "call-graph", "clockid", "compression-level",
 		"control", "count", "cpu", "debuginfod", "delay", "dry-run", "event", "exclude-perf",
-		"filter", "kcore", "kernel-callchains", "max-size", "mmap-*", "namespaces",
+		"filter", "freq", "kcore", "kernel-callchains", "max-size", "mmap-*", "namespaces",
 		"no-bpf-event", "no-inherit", "num-thread-synthesize", "output", "pfm-events",
 		"proc-map-timeout", "quiet", "raw-samples", "realtime", "sample-cpu",
 		"sample-identifier", "strict-freq", "switch-*", "synth", "timestamp",
@@ -598,6 +605,19 @@ static bool bpf_honours(const char *name, bool unset)
 			return !unset || (strcmp(name, "sample-identifier") && strcmp(name, "clockid"));
 	}
 	return !strcmp(name, "all-cpus") && !unset;
+}
+
+static void note_sampling(struct sched_sampling *want, const char *name, const char *arg,
+			  bool unset)
+{
+	if (!strcmp(name, "freq"))
+		want->freq = arg;
+	if (!strcmp(name, "cpu"))
+		want->cpus = arg;
+	if (!strcmp(name, "strict-freq"))
+		want->strict = !unset;
+	if (!strcmp(name, "per-thread"))
+		want->per_thread = !unset;
 }
 
 static int note_option(const struct option *opt, const char *arg, int unset)
@@ -628,6 +648,8 @@ static int note_option(const struct option *opt, const char *arg, int unset)
 	if (!strcmp(name, "output"))
 		req->output = unset ? NULL : arg;
 	check_option(req, name, arg, unset);
+	note_sampling(&req->sampling, name, arg, unset);
+	req->sampling.chains = req->user_frames;
 
 	req->build_ids |= !!strstr(name, "buildid");
 	req->own_events |= !strcmp(name, "event");

@@ -125,8 +125,8 @@ static void set_timer(long usec)
 static int run_recorder(const struct sched_top *top, int data, int control)
 {
 	char fd[32];
-	const char *argv[11] = {
-		"record", "--quiet", "--output", "-", "--control", fd,
+	const char *argv[12] = {
+		"record", "--quiet", "--output", "-", "--control", fd, "--freq=0",
 		"--mmap-pages", top->pages, "--proc-map-timeout", "60000", NULL
 	};
 

@@ -12,6 +12,7 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <linux/build_bug.h>
 #include <linux/kernel.h>
 #include "bpf_sched_waits.h"
 #include "cpumap.h"
@@ -79,6 +80,47 @@ static void choose_quotas(struct sched_programs *p, const struct btf *btf)
 	bpf_program__set_autoload(progs->waits_frees, p->quotas && !traced);
 }
 
+static void choose_interrupts(struct sched_programs *p)
+{
+	typeof(p->skel->progs) *progs = &p->skel->progs;
+	struct bpf_program *all[] = {
+		progs->waits_irq, progs->waits_vector, progs->waits_irq_exit, progs->waits_timer,
+		progs->waits_timer_exit,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		bpf_program__set_autoload(all[i], p->interrupts);
+	bpf_program__set_autoload(progs->waits_irq_done, p->softirqs);
+	p->skel->rodata->times_softirqs = p->softirqs;
+}
+
+/* One program serves many tracepoints, of which a kernel has only some. */
+static int attach_interrupts(struct sched_programs *p, const struct btf *btf)
+{
+	static const char * const tracepoints[] = {
+		"irq_handler_exit",
+		"local_timer_exit", "local_timer_entry",
+		"call_function_exit", "call_function_entry",
+		"call_function_single_exit", "call_function_single_entry",
+		"irq_work_exit", "irq_work_entry",
+	};
+
+	BUILD_BUG_ON(ARRAY_SIZE(tracepoints) > ARRAY_SIZE(p->irq_links));
+	for (size_t i = 0; p->interrupts && i < ARRAY_SIZE(tracepoints); i++) {
+		const char *name = tracepoints[i];
+		char type[64];
+
+		snprintf(type, sizeof(type), "btf_trace_%s", name);
+		if (!has(btf, type, BTF_KIND_TYPEDEF))
+			continue;
+		p->irq_links[i] = bpf_program__attach_raw_tracepoint(strstr(name, "_exit") ?
+			p->skel->progs.waits_irq_exit : p->skel->progs.waits_vector, name);
+		if (!p->irq_links[i])
+			return -errno;
+	}
+	return 0;
+}
+
 static int ignore_bell(void *ctx __maybe_unused, void *data __maybe_unused,
 		       size_t size __maybe_unused)
 {
@@ -126,10 +168,11 @@ static int try_load(struct sched_programs *p, const struct btf *btf)
 	set_constants(p, btf);
 	choose_quotas(p, btf);
 	bpf_program__set_autoload(p->skel->progs.waits_moved, p->cgroups);
+	choose_interrupts(p);
 	err = bpf_map__set_value_size(p->skel->maps.sched_rings, p->stride) ?:
 	      bpf_map__set_max_entries(p->skel->maps.sched_rings, p->nr_rings) ?:
 	      sched_waits_bpf__load(p->skel) ?: sched_waits_bpf__attach(p->skel) ?:
-	      map_rings(p) ?: open_doorbell(p);
+	      attach_interrupts(p, btf) ?: map_rings(p) ?: open_doorbell(p);
 	if (err)
 		sched_programs__unload(p);
 	return err;
@@ -138,8 +181,9 @@ static int try_load(struct sched_programs *p, const struct btf *btf)
 const char *sched_programs__load(struct sched_programs *p)
 {
 	static char why[128];
+	bool quotas = p->quotas;
+	int err = -ENOENT;
 	struct btf *btf;
-	int err;
 
 	libbpf_set_print(print_libbpf);
 	btf = btf__parse_raw("/sys/kernel/btf/vmlinux");
@@ -148,12 +192,14 @@ const char *sched_programs__load(struct sched_programs *p)
 
 	p->nr_rings = cpu__max_present_cpu().cpu;
 	p->stride = sizeof(struct sched_ring) + p->ring_size + SCHED_RING_SLACK;
-	err = try_load(p, btf);
 
-	/* Not every kernel can attach to the entry of a function. */
-	if (err && err != -EPERM && p->quotas) {
-		p->quotas = false;
-		err = try_load(p, btf);
+	/* Not every kernel can attach to the entry of a function, or tell where a variable is. */
+	for (int attempt = 0; attempt < 6 && err && err != -EPERM; attempt++) {
+		p->quotas = quotas && attempt % 2 == 0;
+		p->softirqs = attempt < 2;
+		p->interrupts = attempt < 4;
+		if (quotas || attempt % 2 == 0)
+			err = try_load(p, btf);
 	}
 	btf__free(btf);
 
@@ -174,6 +220,10 @@ void sched_programs__unload(struct sched_programs *p)
 		close(p->timer);
 	if (p->doorbell >= 0)
 		close(p->doorbell);
+	for (size_t i = 0; i < ARRAY_SIZE(p->irq_links); i++) {
+		bpf_link__destroy(p->irq_links[i]);
+		p->irq_links[i] = NULL;
+	}
 	ring_buffer__free(p->bell);
 	sched_waits_bpf__destroy(p->skel);
 	p->rings = NULL;

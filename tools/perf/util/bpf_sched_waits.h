@@ -11,6 +11,7 @@
 #include <time.h>
 #include "bpf_skel/sched_ring.h"
 
+struct bpf_link;
 struct ring_buffer;
 struct sched_waits_bpf;
 struct strbuf;
@@ -22,6 +23,8 @@ struct strbuf;
  * @user_frames: how many to take, up to SCHED_REC_MAX_FRAMES
  * @cgroups: tell each task's, which must be of cgroup v2
  * @quotas: record throttles. Cleared if that cannot be done.
+ * @interrupts: whether those are recorded
+ * @softirqs: and whether the softirqs that follow them are timed
  * @nr_rings: one for each CPU that is present
  * @doorbell: a descriptor that is readable when the rings should be drained
  */
@@ -32,12 +35,15 @@ struct sched_programs {
 	bool cgroups;
 	bool quotas;
 
+	bool interrupts;
+	bool softirqs;
 	int nr_rings;
 	int doorbell;
 
 	/* private: */
 	struct sched_waits_bpf *skel;
 	struct ring_buffer *bell;
+	struct bpf_link *irq_links[16];
 	int timer;
 	void *rings;
 	size_t stride;

@@ -9,7 +9,7 @@ thread 11 other cpu=1
 30  irq took 20 24\x20nvme0q1
 40  irq took 1 25\x20eth0 cpu=1
 60  irq took 10 24\x20nvme0q1
-70  softirq took 4 BLOCK ago=6
+64  softirq took 4 BLOCK
 80  steal took 2
 100 loop sleeps timer
 $ json '.threads[] | [.comm, .running_ns, .running_why_ns, .interrupts]'
@@ -47,7 +47,7 @@ The softirq spans 10-17, and has 5 of that. The interrupt is 13-15. Up to 14, th
 thread 10 a
 0  a runs
 15 irq took 2 local_timer
-20 softirq took 5 NET_RX ago=3
+17 softirq took 5 NET_RX
 20 a sleeps timer
 $ json '.threads[0].running_why_ns'
 {"own":13,"irq":2,"softirq":5,"steal":0}
@@ -196,6 +196,30 @@ The span from 1.010000 to 1.014000.
 $ json '.threads[] | select(.comm == "low") | [.most_late.by_priority, .running_why_ns]'
 [90,null]
 
+=== a priority that changes without a switch shows in the interrupts
+"busy" takes priority 90 at 3, and keeps "rt" waiting 6-10. It gives that up at 15, so it is
+innocent of 20-22.
+>>> raised.rec
+thread 10 rt prio=19
+thread 11 busy
+0  rt runs
+1  rt sleeps timer next=busy
+3  busy takes prio=9
+6  irq took 0.1 local_timer
+6  irq wakes rt timer
+10 busy takes prio=120
+10 rt runs
+11 rt sleeps timer next=busy
+12 busy takes prio=9
+13 irq took 0.1 local_timer
+15 busy takes prio=120
+20 irq took 0.1 local_timer
+20 irq wakes rt timer
+22 rt runs
+23 rt exits next=busy
+$ json '.threads[0] | [.runnable_why_ns, .waits.cpu.holders[0].ns, .most_late.by_priority]' -t 10
+[{"cpu":6,"throttled":0,"idle_cpu":0},4,90]
+
 === where nothing ran in its way, nobody is blamed
 The timer fires 3 late, and the switch takes 1 more.
 >>> stall.rec
@@ -210,12 +234,11 @@ with interrupts
 $ json '.findings[] | [.kind, .ns, .text]'
 ["timer",4,"rt, at real-time priority 80, was late by up to 4.0 ms. Its timer fired 3.0 ms late. Nothing ran in its way for most of that, so the kernel had interrupts or preemption off, or the CPU itself stalled."]
 
-=== an interrupt's name stays text, and a time before the recording is dropped
+=== an interrupt's name stays text
 >>> odd.rec
 thread 10 a
 0   a runs
 50  irq took 30 x;\x1b[2J"
-60  irq took 5 y ago=2000
 100 a sleeps timer
 $ perf sched why $in --folded
 a;running 70000

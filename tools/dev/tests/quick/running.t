@@ -138,6 +138,23 @@ $ perf sched waits $in --folded --wall -t 10
 cc;running;a.b.[2J 20000
 sh;running;spawn 10000
 
+=== where a program has no symbol, its file is named
+3 samples of 10 ms in 30, two of them in stripped code.
+>>> bare.rec
+thread 10 a
+with clock=10
+0  a runs
+5  a sampled user=-,main
+15 a sampled user=-,main
+25 a sampled user=f,main
+30 a sleeps timer
+$ perf sched waits $in --folded --wall
+a;running;main;[bare.data.elf] 20000
+a;running;main;f 10000
+$ perf sched why $in -t 10 --folded
+a;running;[bare.data.elf] 20000
+a;running;f 10000
+
 === a sample that no switch accounts for changes no time
 The clock starts before the switches do, and ends after them: the recording is still 10-30.
 >>> edges.rec

@@ -34,10 +34,11 @@
  *   A exits [next=B]
  *   A renames NAME                 likewise execs
  *   A joins CGROUP
+ *   A takes prio=N
  *   A moves cpu=N [on=N]           the event is by default on the CPU that it leaves
  *   A dumped [WCHAN] [state=S] [iowait] [memstall] [on=0]        by task_statedump
  *   A sampled [FRAMES] [user=FRAMES]      by the clock
- *   irq took MS NAME [ago=0] [cpu=0]      it ended that long ago; likewise softirq, which
+ *   irq took MS NAME [cpu=0]       up to now; likewise softirq, which
  *                                  may be [in_call], and steal, which has no name
  *   A found N of=N cause=N [on=N] [holder=N] [futex=N] [object=NAME] [state=S] [stuck]
  *           [forever] [dormant]    in /proc, afterwards; numbers as in hang-record.h
@@ -49,7 +50,8 @@
  *
  *   STACK is [FRAMES] [user=FRAMES] [futex=ADDRESS|VARIABLE[+OFFSET] [op=N] [val=N]]
  *
- * FRAMES are functions, innermost first, with commas between. "?" has no symbol. The
+ * FRAMES are functions, innermost first, with commas between. "?" has no symbol, and
+ * the user frame "-" has none but lies in the program. The
  * scheduler's own frames and an interrupt's entry are added. A kernel frame can be a
  * word of usual_chains[], which also sets the default state. futex= sets the three
  * registers, by default as a private mutex does, and implies the chain "futex".
@@ -74,6 +76,7 @@
 #define KTHREADD_PID	2
 #define PROGRAM_BASE	0x555555554000ULL
 #define NO_SYMBOL	0x7f0000000000ULL
+#define STRIPPED	(PROGRAM_BASE + PROGRAM_TEXT + PROGRAM_TEXT_SIZE - 1)
 #define FUTEX_REGS	(1 << 3 | 1 << 4 | 1 << 5)	/* dx, si, di */
 
 enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
@@ -142,8 +145,8 @@ static struct perf_file file = {
 			FIELD("bool memstall", 43, 1) FIELD("u64 cgroup", 48, 8), PID_PRINT, {} },
 		[RUNTIME] = { "sched", NULL, RUNTIME_FIELDS, PID_PRINT, {} },
 		[INTERRUPTED] = { "sched", NULL,
-			FIELD("u32 ns", 8, 4) FIELD("u32 ago", 12, 4) FIELD("u8 kind", 16, 1)
-			FIELD("bool in_call", 17, 1) FIELD("char name[32]", 18, 32),
+			FIELD("u32 ns", 8, 4) FIELD("int prio", 12, 4) FIELD("u8 kind", 16, 1)
+			FIELD("bool in_call", 17, 1) FIELD("char name[30]", 18, 30),
 			"\"ns=%u\", REC->ns", {} },
 	},
 };
@@ -407,7 +410,7 @@ static void add_user_frames(struct stack *stack, const char *list)
 	for (size_t len; list && *list; list += len + !!list[len]) {
 		len = strcspn(list, ",");
 		ADD(&stack->user, u64,
-		    *list == '?' ? NO_SYMBOL :
+		    *list == '?' ? NO_SYMBOL : *list == '-' ? STRIPPED :
 				   PROGRAM_BASE + PROGRAM_TEXT +
 					   intern(&functions, list, len) * FUNCTION_SIZE + 8);
 	}
@@ -651,6 +654,11 @@ static void joins(const char *who)
 	find_thread(who)->cgroup = cgroup_id(take("a cgroup"));
 }
 
+static void takes(const char *who)
+{
+	find_thread(who)->prio = number_option("prio=", 120);
+}
+
 static void moves(const char *who)
 {
 	struct thread *t = find_thread(who);
@@ -694,8 +702,9 @@ static void sampled(const char *who)
 
 static void took(const char *what)
 {
-	char kind = !strcmp(what, "irq") ? 0 : !strcmp(what, "softirq") ? 1 : 2, name[32] = "";
+	char kind = !strcmp(what, "irq") ? 0 : !strcmp(what, "softirq") ? 1 : 2, name[30] = "";
 	u32 ns = ms_to_ns(take("a time"));
+	int cpu = cpu_option("cpu=", 0);
 
 	if (kind < 2) {
 		const char *word = take("a name");
@@ -705,10 +714,10 @@ static void took(const char *what)
 		free(text);
 	}
 	file.tracepoints[INTERRUPTED].name = "sched_interrupted";
-	ADD(&fields, u32, ns, ms_to_ns(option("ago=") ?: "0"));
+	ADD(&fields, u32, ns, current(cpu)->prio);
 	ADD(&fields, char, kind, !!option("in_call"));
 	add(&fields, name, sizeof(name));
-	add_sample(INTERRUPTED, origin_of(cpu_option("cpu=", 0)), 0, (struct stack){});
+	add_sample(INTERRUPTED, origin_of(cpu), 0, (struct stack){});
 }
 
 static void add_quota(int event, const char *cgroup)
@@ -769,6 +778,7 @@ static void read_event(void)
 		VERB(runs), VERB(sleeps), VERB(wakes), VERB(forks), VERB(exits), VERB(renames),
 		VERB(execs), VERB(joins), VERB(moves), VERB(dumped), VERB(throttled),
 		VERB(unthrottled), VERB(lost), VERB(sampled), VERB(took), VERB(found),
+		VERB(takes),
 	};
 	char *word = take("a time"), *end;
 	double ms = strtod(word, &end);

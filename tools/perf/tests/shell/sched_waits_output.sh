@@ -43,7 +43,7 @@ changes_nothing "mistyped" -e mistyped -- true
 changes_nothing "filter" -e sched:sched_process_exit --filter 'mistyped == 1' -- true
 
 echo "Options that would spoil it"
-for option in "-c 10" "-F 99" -n --all-user --user-callchains --no-timestamp --exclude-perf \
+for option in "-c 10" -n --all-user --user-callchains --no-timestamp --exclude-perf \
 	      "--filter pid==1" "--call-graph fp,4" "-D 10-20,30-40" --tail-synthesize; do
 	# shellcheck disable=SC2086
 	changes_nothing "cannot be used with" ${option} -- true

@@ -42,6 +42,7 @@ enum sched_batch_event {
 	SCHED_BATCH_DUMP,
 	SCHED_BATCH_THROTTLE,
 	SCHED_BATCH_UNTHROTTLE,
+	SCHED_BATCH_INTERRUPT,
 	SCHED_BATCH_NR_EVENTS
 };
 
@@ -83,10 +84,12 @@ enum sched_rec_kind {
 	SCHED_REC_TASK,
 	SCHED_REC_CURRENT,		/* just a head: the task in @slot is on the CPU */
 	SCHED_REC_STACK,
+	SCHED_REC_IRQ,
 
 	SCHED_REC_FIRST_NOTE = 0x40,
 	SCHED_REC_USER_STACK = SCHED_REC_FIRST_NOTE,
 	SCHED_REC_FUTEX,
+	SCHED_REC_LATE,
 
 	SCHED_REC_FIRST_EVENT = 0x80,
 	SCHED_REC_LOST = SCHED_REC_FIRST_EVENT,
@@ -97,6 +100,7 @@ enum sched_rec_kind {
 	SCHED_REC_DUMP,
 	SCHED_REC_THROTTLE,
 	SCHED_REC_UNTHROTTLE,
+	SCHED_REC_INTERRUPT,
 };
 
 /* Every record begins with this. @words is its whole size, in units of 4 bytes. */
@@ -202,6 +206,35 @@ struct sched_rec_quota {
 	struct sched_rec_event event;
 	__u64 cgroup;
 	__u32 cpu;
+};
+
+/* The slot of an interrupt is one of these, plus what is said. */
+#define SCHED_SOURCE_TYPE	0xf000U
+#define SCHED_SOURCE_IRQ	0x1000U	/* any number: a SCHED_REC_IRQ has the same slot */
+#define SCHED_SOURCE_VECTOR	0x2000U	/* one of x86's own */
+#define SCHED_SOURCE_SOFTIRQ	0x3000U	/* the bits below, as far as they are known */
+#define SCHED_SOURCE_STEAL	0x4000U
+
+#define SCHED_SOFTIRQ_VECTORS	0x03ffU	/* those that were pending */
+#define SCHED_SOFTIRQ_IN_CALL	0x0800U	/* the task ran them, and no interrupt did */
+
+/* A device's interrupt, and the name of its handler. */
+struct sched_rec_irq {
+	struct sched_rec head;
+	__u32 number;
+	char name[32];
+};
+
+/* The CPU was taken from the current task for @ns in all, lately. */
+struct sched_rec_interrupt {
+	struct sched_rec_event event;
+	__u32 ns;
+};
+
+/* The wakeup comes from a timer that expired @ns before. */
+struct sched_rec_late {
+	struct sched_rec head;
+	__u32 ns;
 };
 
 #pragma pack(pop)

@@ -88,6 +88,7 @@ struct pt_regs___arm64 {
 
 struct pcpu_hot___sched {
 	int preempt_count;
+	__u16 softirq_pending;
 };
 
 struct bpf_iter_meta___sched {

@@ -12,7 +12,7 @@
  * is never split: the last one runs on into the slack, and the next starts as far
  * from the beginning.
  *
- * Every program runs with interrupts off, so a ring has one writer at a time.
+ * Every program that writes runs with interrupts off, so a ring has one writer at a time.
  * It is ordered as perf's own ring buffer is:
  *
  *   BPF                               perf
@@ -31,6 +31,7 @@
 #define SCHED_RING_TASKS	1024
 #define SCHED_RING_STEP_BITS	15
 #define SCHED_RING_STEP_WAYS	4
+#define SCHED_RING_IRQ_NAMES	256
 
 /* The innermost frames are BPF's own. */
 #define SCHED_RING_OWN_FRAMES	4
@@ -59,6 +60,42 @@ struct sched_ring_quota {
 };
 
 /**
+ * struct sched_ring_irqs - see sched_irqs.bpf.h
+ * @expires: when the timer that is being run did, on CLOCK_MONOTONIC; or 0
+ * @source: of the hard interrupt that is being served, or 0
+ * @number: its number, if it is a device's
+ * @name: and the address of its name
+ * @start: from when it has yet to be told
+ * @softirqs: a bit for each vector of the softirqs that are being timed, or 0
+ * @soft_start: from when those have yet to be told
+ * @nested_ns: the time of the hard interrupts since then
+ * @soft: the kernel's sum of softirq time when it was last read, plus one
+ * @steal: likewise, of stolen time
+ * @busy: a timer has found a thread on the CPU; perf clears it
+ * @dozing: set by perf. The next timer that finds a thread clears it, and rings the doorbell.
+ * @stopped: for sched_sampler__follow()
+ * @looked: likewise
+ * @names: what each slot was last defined as
+ */
+struct sched_ring_irqs {
+	__u64 expires;
+	__u32 source;
+	__u32 number;
+	__u64 name;
+	__u64 start;
+	__u64 softirqs;
+	__u64 soft_start;
+	__u64 nested_ns;
+	__u64 soft;
+	__u64 steal;
+	__u16 busy;
+	__u16 dozing;
+	__u32 stopped;
+	__u64 looked;
+	__u64 names[SCHED_RING_IRQ_NAMES];
+};
+
+/**
  * struct sched_ring - one CPU's
  * @tail: set by perf
  * @left_out: set by perf, if this CPU is not to be recorded
@@ -73,6 +110,7 @@ struct sched_ring_quota {
  * @nr_unwound: how often the unwinder was needed
  * @walk: the place that a walk up the stack has come to, the word there, and the hash so far
  * @quotas: by whether it is a throttle
+ * @irqs: interrupts and timers
  * @ips: a kernel stack, as it was last unwound
  * @tasks: by slot
  * @steps: see sched_stacks.bpf.h
@@ -96,6 +134,7 @@ struct sched_ring {
 		__u64 at, ip, hash;
 	} walk;
 	struct sched_ring_quota quotas[2];
+	struct sched_ring_irqs irqs;
 	__u64 ips[SCHED_REC_MAX_FRAMES + 1];
 
 	struct sched_ring_task tasks[SCHED_RING_TASKS] __attribute__((__aligned__(64)));

@@ -157,6 +157,8 @@ static __always_inline struct sched_ring *begin_event(struct task_struct *curren
 	__rec;								\
 })
 
+#include "sched_irqs.bpf.h"
+
 static __always_inline void note_futex(struct sched_ring *ring, struct task_struct *current)
 {
 	struct sched_rec_futex *futex;
@@ -243,6 +245,8 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 		where |= SCHED_WAKEUP_SOFTIRQ;
 
 	if (kind == SCHED_REC_WAKING) {
+		if (where)
+			note_timer(ring, task, where, time);
 		stack = tell_stack(ctx, ring, where ? SEED_INTERRUPT : SEED_WAKEUP);
 		if (!where)
 			note_futex(ring, current);

@@ -39,7 +39,7 @@ enum names_entry {
 	NAMES_SPACE,
 	/* space, address, symbol */
 	NAMES_FRAME,
-	/* space, address, string: "symbol" or "symbol+0x28" */
+	/* space, address, string: "symbol" or "symbol+0x28"; or "[file]" for code with none */
 	NAMES_VARIABLE,
 };
 

@@ -68,13 +68,15 @@ void sched_interrupts__take(struct sched_model *m, struct sched_task *curr,
 			    const struct sched_event *e)
 {
 	struct sched_cpu_track *track = &m->tracks[e->ctx.cpu];
+	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
 	struct sched_interrupt irq = e->interrupt;
 
 	if (irq.taker == SCHED_TAKER_STEAL)
 		irq.name = sched_steal;
 
 	/* Steal is told at a tick, and may reach back to intervals that have been reported. */
-	if (place(&track->interrupts, irq, m->cpus[e->ctx.cpu].latest_switch))
+	if (place(&track->interrupts, irq, c->latest_switch) ||
+	    (curr && sched_ranks__see(&c->ranks, m->now, irq.rank)))
 		m->err = -ENOMEM;
 	if (!m->rec->keep && track->interrupts.nr >= MAX_KEPT)
 		forget_half(m, curr, &track->interrupts);

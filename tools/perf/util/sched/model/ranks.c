@@ -46,6 +46,19 @@ int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle)
 	return 0;
 }
 
+int sched_ranks__see(struct sched_ranks *ranks, u64 time, u8 rank)
+{
+	u8 last = ranks->nr ? run_at(ranks, ranks->nr - 1)->rank : rank;
+
+	/* The stopper's rank is not that of its priority. */
+	if (rank == last || (last == SCHED_RANK_DEADLINE && rank == last - 1))
+		return 0;
+	if (sched_ranks__switch(ranks, time, rank, /*idle=*/false))
+		return -ENOMEM;
+	run_at(ranks, ranks->nr - 1)->switched = 0;
+	return 0;
+}
+
 void sched_ranks__exit(struct sched_ranks *ranks)
 {
 	free(ranks->ring);
@@ -86,6 +99,7 @@ void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
 	}
 
 	leg->throttled = run && leg->end - leg->start >= MAX_ENQUEUE &&
+			 run->switched &&
 			 (run->start == leg->start || run->switched >= leg->start + MAX_ENQUEUE);
 	leg->quota = leg->throttled ? limit_of(rank, run, kernel) : NULL;
 	leg->doubtful = !leg->throttled;

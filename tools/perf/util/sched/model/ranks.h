@@ -18,7 +18,7 @@
 /* A stretch of a CPU's time in which all had one rank. */
 struct sched_rank_run {
 	u64 start;
-	u64 switched;		/* its latest switch */
+	u64 switched;		/* its latest switch, or 0 if a priority only changed */
 	u8 rank;
 	bool idled;
 };
@@ -31,6 +31,9 @@ struct sched_ranks {
 
 /* At @time, the CPU switches to a thread of @rank, or goes @idle. Returns 0 or -ENOMEM. */
 int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle);
+
+/* Likewise, the thread that is on the CPU is seen to have @rank. */
+int sched_ranks__see(struct sched_ranks *ranks, u64 time, u8 rank);
 void sched_ranks__exit(struct sched_ranks *ranks);
 
 /*

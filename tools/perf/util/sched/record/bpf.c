@@ -16,6 +16,7 @@
 #include "util/strbuf.h"
 #include "batcher.h"
 #include "bpf.h"
+#include "sampler.h"
 
 #if defined(__x86_64__)
 #define E_MACHINE EM_X86_64
@@ -93,6 +94,8 @@ void sched_bpf__end(void)
 
 static bool is_recorded(enum sched_batch_event event)
 {
+	if (event == SCHED_BATCH_INTERRUPT)
+		return rec.programs->interrupts;
 	return rec.programs->quotas ||
 	       (event != SCHED_BATCH_THROTTLE && event != SCHED_BATCH_UNTHROTTLE);
 }
@@ -144,7 +147,8 @@ int sched_bpf__configured(struct evlist *evlist)
 		evsel__calc_id_pos(evsel);
 		evsel = evsel__next(evsel);
 	}
-	return min(evlist__add_wakeup_eventfd(evlist, rec.programs->doorbell), 0);
+	return sched_sampler__configured(evlist) ?:
+	       min(evlist__add_wakeup_eventfd(evlist, rec.programs->doorbell), 0);
 }
 
 static void set_mode(enum sched_ring_mode mode)
@@ -210,6 +214,8 @@ static int drain_ring(int cpu, bool last)
 	u64 size = rec.programs->ring_size, lost = last ? READ_ONCE(ring->lost) : 0;
 	int err = 0;
 
+	if (!last && rec.programs->interrupts)
+		sched_sampler__follow(cpu, &ring->irqs, rec.batcher.time);
 	if (tail != head || lost)
 		err = sched_batcher__begin(&rec.batcher, &rec.streams[cpu], cpu);
 

@@ -140,8 +140,10 @@ static int read_sample(struct namer *n, struct perf_sample *sample, u8 cpumode)
 	/* A chain begins with it, unless that part was left out. */
 	if (ret >= 0 && at < 2 && cpumode == PERF_RECORD_MISC_KERNEL)
 		ret = write_kernel_chain(n, &sample->ip, 1);
-	else if (user && cpumode == PERF_RECORD_MISC_USER && sample->ip)
+	if (user && cpumode == PERF_RECORD_MISC_USER && sample->ip) {
 		add_address(n, NAMES_FRAME, sample->ip);
+		add_address(n, NAMES_FILE, sample->ip);
+	}
 
 	/* A deferred chain has no mark of its context, and leaves a cookie in its place. */
 	for (; user && at < nr && chain->ips[at] != PERF_CONTEXT_USER_DEFERRED; at++) {

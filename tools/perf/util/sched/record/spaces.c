@@ -101,10 +101,11 @@ static int frame_meaning(struct sched_spaces *spaces, struct thread *thread, u64
 	return sym && !key ? -ENOMEM : 0;
 }
 
-static int variable_meaning(struct sched_spaces *spaces, struct thread *thread, u64 addr,
-			    u64 *meaning)
+static int variable_meaning(struct sched_spaces *spaces, struct thread *thread,
+			    const struct sched_address *at, u64 *meaning)
 {
-	char *name = sched_data_symbol(thread, addr);
+	char *name = at->kind == NAMES_FILE ? sched_stripped_file(thread, at->addr) :
+					      sched_data_symbol(thread, at->addr);
 	const char *kept;
 
 	if (!name)
@@ -133,7 +134,7 @@ static int write_address(struct sched_spaces *spaces, struct machine *machine,
 	if (!thread)
 		return -ENOMEM;
 	err = at->kind == NAMES_FRAME ? frame_meaning(spaces, thread, at->addr, &meaning) :
-					variable_meaning(spaces, thread, at->addr, &meaning);
+					variable_meaning(spaces, thread, at, &meaning);
 	thread__put(thread);
 	if (err || (*generation && entry->value != meaning))
 		return err ?: 1;

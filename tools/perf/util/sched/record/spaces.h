@@ -18,7 +18,7 @@ struct sched_spaces {
 
 struct sched_address {
 	u64 addr;
-	u64 kind;			/* NAMES_FRAME or NAMES_VARIABLE */
+	u64 kind;	/* NAMES_FRAME or NAMES_VARIABLE; or NAMES_FILE, for code's file */
 };
 
 /* @spaces must be zeroed. */

@@ -196,10 +196,11 @@ static inline const char *sched_taker__name(enum sched_taker taker)
 /**
  * struct sched_interrupt - time that a CPU did not give to its thread
  * @name: such as "[irq 24 virtio0]" or "[softirq NET_RX]"
- * @end: when it ended, which is after the CPU's last switch
+ * @end: when it ended
  * @ns: how much it was, without what interrupted it in turn
  * @taker: its kind
- * @in_call: a softirq ran as the thread left a critical section, so mostly on its behalf
+ * @in_call: softirqs that the thread itself ran, so mostly on its own behalf
+ * @rank: that of the CPU's thread, which can change without a switch
  */
 struct sched_interrupt {
 	const char *name;
@@ -207,6 +208,7 @@ struct sched_interrupt {
 	u32 ns;
 	enum sched_taker taker:8;
 	bool in_call;
+	u8 rank;
 };
 
 /**

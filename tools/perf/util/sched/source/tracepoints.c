@@ -112,12 +112,13 @@ static int handle_interrupt(struct sched_source *src, struct sched_fields *f, st
 	size_t len = min_t(u64, f->value[F_TEXT], SCHED_COMM_LEN);
 	char name[2 * SCHED_COMM_LEN] = "[", *at;
 
-	if (f->value[F_TAKER] >= SCHED_NR_TAKERS || f->value[F_AGO] >= e->ctx.time)
+	if (f->value[F_TAKER] >= SCHED_NR_TAKERS)
 		return 0;
-	irq->end = e->ctx.time - f->value[F_AGO];
+	irq->end = e->ctx.time;
 	irq->ns = min_t(u64, f->value[F_NS], UINT32_MAX);
 	irq->taker = f->value[F_TAKER];
 	irq->in_call = f->value[F_IN_CALL];
+	irq->rank = sched_rank(f->value[F_CURRENT_PRIO]);
 
 	at = stpcpy(name + 1, sched_taker__name(irq->taker));
 	*at++ = ' ';
@@ -267,8 +268,8 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	[TP_FREES] = PROBE(SCHED_QUOTA_FREES, SCHED_EV_UNTHROTTLE),
 	[TP_INTERRUPT] = {
 		"sched", "sched_interrupted", SCHED_EV_INTERRUPT, handle_interrupt,
-		.fields = { [F_NS] = "ns", [F_AGO] = "ago", [F_TAKER] = "kind",
-			    [F_IN_CALL] = "in_call", [F_TEXT] = "name" },
+		.fields = { [F_NS] = "ns", [F_TAKER] = "kind",
+			    [F_IN_CALL] = "in_call", [F_CURRENT_PRIO] = "prio", [F_TEXT] = "name" },
 		.perf_only = true,
 	},
 	/* A write to trace_marker. The kernel prints it under the name of its function. */

@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <traceevent/event-parse.h>
+#include "util/sched/source/event.h"
 #include "util/strbuf.h"
 #include "formats.h"
 
@@ -50,6 +51,7 @@ struct raw_wakeup {
 	struct raw_common common;
 	char comm[16];
 	int pid, prio, target_cpu;
+	u32 late;
 };
 
 struct raw_migrate {
@@ -73,6 +75,14 @@ struct raw_quota {
 	struct raw_common common;
 	u64 cgroup;
 	int cpu;
+};
+
+struct raw_interrupt {
+	struct raw_common common;
+	u32 ns;
+	int prio;
+	u8 kind, in_call;
+	char name[46];
 };
 
 #pragma pack(pop)
@@ -124,6 +134,7 @@ static void fill_wakeup(void *data, const struct sched_stream_event *e)
 	raw->pid = task->tid;
 	raw->prio = task->prio;
 	raw->target_cpu = where & SCHED_WAKEUP_CPU;
+	raw->late = e->late;
 }
 
 static void fill_migrate(void *data, const struct sched_stream_event *e)
@@ -165,10 +176,61 @@ static void fill_quota(void *data, const struct sched_stream_event *e)
 	raw->cpu = rec->cpu;
 }
 
+/* "NET_RX", or "TIMER+RCU" for some that ran in one go. */
+static void name_softirqs(char *name, size_t size, u16 bits)
+{
+	static const char * const vectors[] = {
+		"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED",
+		"HRTIMER", "RCU",
+	};
+	size_t len = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(vectors); i++) {
+		if (bits & 1 << i)
+			len += scnprintf(name + len, size - len, "%s%s", len ? "+" : "",
+					 vectors[i]);
+	}
+	if (!len)
+		scnprintf(name, size, bits & SCHED_SOFTIRQ_IN_CALL ? "in calls" : "unknown");
+}
+
+static const char *source_name(u16 type, u16 number)
+{
+	static const char * const vectors[] = {
+		[0xec] = "local_timer", [0xf6] = "irq_work", [0xfb] = "call_function_single",
+		[0xfc] = "call_function",
+	};
+
+	if (type == SCHED_SOURCE_VECTOR && number < ARRAY_SIZE(vectors) && vectors[number])
+		return vectors[number];
+	return type == SCHED_SOURCE_STEAL ? "steal" : "unknown";
+}
+
+static void fill_interrupt(void *data, const struct sched_stream_event *e)
+{
+	const struct sched_rec_interrupt *rec = (const struct sched_rec_interrupt *)e->rec;
+	u16 type = e->rec->head.slot & SCHED_SOURCE_TYPE, number = e->rec->head.slot - type;
+	struct raw_interrupt *raw = data;
+
+	raw->ns = rec->ns;
+	raw->prio = e->current->prio;
+	raw->kind = type == SCHED_SOURCE_STEAL ? SCHED_TAKER_STEAL :
+		    type == SCHED_SOURCE_SOFTIRQ ? SCHED_TAKER_SOFTIRQ : SCHED_TAKER_IRQ;
+	raw->in_call = type == SCHED_SOURCE_SOFTIRQ && (number & SCHED_SOFTIRQ_IN_CALL);
+	if (e->irq)
+		scnprintf(raw->name, sizeof(raw->name), "%u %.*s", e->irq->number,
+			  (int)sizeof(e->irq->name), e->irq->name);
+	else if (type == SCHED_SOURCE_SOFTIRQ)
+		name_softirqs(raw->name, sizeof(raw->name), number);
+	else
+		scnprintf(raw->name, sizeof(raw->name), "%s", source_name(type, number));
+}
+
 #define WAKEUP											\
 	.size = RAW_SIZE(raw_wakeup), .fill = fill_wakeup,					\
 	.fields = FIELDS(FIELD(raw_wakeup, char, comm), FIELD(raw_wakeup, pid_t, pid),		\
-			 FIELD(raw_wakeup, int, prio), FIELD(raw_wakeup, int, target_cpu)),	\
+			 FIELD(raw_wakeup, int, prio), FIELD(raw_wakeup, int, target_cpu),	\
+			 FIELD(raw_wakeup, u32, late)),						\
 	.print = "\"comm=%s pid=%d prio=%d target_cpu=%03d\", "					\
 		 "REC->comm, REC->pid, REC->prio, REC->target_cpu"
 
@@ -226,6 +288,18 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 	},
 	[SCHED_BATCH_THROTTLE] = { "sched", "sched_cfs_throttle", SCHED_REC_THROTTLE, QUOTA },
 	[SCHED_BATCH_UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", SCHED_REC_UNTHROTTLE, QUOTA },
+	/* No kernel has this one. */
+	[SCHED_BATCH_INTERRUPT] = {
+		"sched", "sched_interrupted", SCHED_REC_INTERRUPT,
+		.size = RAW_SIZE(raw_interrupt), .fill = fill_interrupt,
+		.fields = FIELDS(FIELD(raw_interrupt, u32, ns),
+				 FIELD(raw_interrupt, int, prio), FIELD(raw_interrupt, u8, kind),
+				 FIELD(raw_interrupt, bool, in_call),
+				 FIELD(raw_interrupt, char, name)),
+		.print = "\"kind=%s ns=%u in_call=%d prio=%d name=%s\", "
+			 "__print_symbolic(REC->kind, { 0, \"irq\" }, { 1, \"softirq\" }, { 2, \"steal\" }), "
+			 "REC->ns, REC->in_call, REC->prio, REC->name",
+	},
 };
 
 static int add_fields(struct strbuf *text, const struct sched_batch_field *field)

@@ -32,6 +32,9 @@ static const struct kind {
 				       STACK_AT(sched_rec_dump, sleep.stack)),
 	[SCHED_REC_THROTTLE]	= KIND(sched_rec_quota),
 	[SCHED_REC_UNTHROTTLE]	= KIND(sched_rec_quota),
+	[SCHED_REC_IRQ]		= KIND(sched_rec_irq),
+	[SCHED_REC_LATE]	= KIND(sched_rec_late),
+	[SCHED_REC_INTERRUPT]	= KIND(sched_rec_interrupt),
 };
 
 void sched_stream__init(struct sched_stream *stream)
@@ -119,6 +122,8 @@ static int take_note(struct sched_stream *stream, const struct sched_rec *rec)
 {
 	if (rec->kind == SCHED_REC_FUTEX) {
 		memcpy(&stream->futex, rec, sizeof(stream->futex));
+	} else if (rec->kind == SCHED_REC_LATE) {
+		stream->late = ((const struct sched_rec_late *)rec)->ns;
 	} else if (rec->kind == SCHED_REC_USER_STACK) {
 		free(stream->user_stack);
 		stream->user_stack = memdup(rec, sched_rec__size(rec));
@@ -152,6 +157,7 @@ static int resolve(struct sched_stream *stream, const struct sched_rec *rec,
 	*e = (struct sched_stream_event){
 		.rec		= (const struct sched_rec_event *)rec,
 		.user_stack	= stream->user_stack,
+		.late		= stream->late,
 		.futex		= stream->futex.head.words ? &stream->futex : NULL,
 	};
 	e->time = stream->time | e->rec->time;
@@ -169,6 +175,8 @@ static int resolve(struct sched_stream *stream, const struct sched_rec *rec,
 		e->new_stack = test_bit(stack, stream->new_stacks);
 		__clear_bit(stack, stream->new_stacks);
 	}
+	if (rec->kind == SCHED_REC_INTERRUPT)
+		e->irq = find(stream, SCHED_REC_IRQ, rec->slot);
 	e->stack = stack ? find(stream, SCHED_REC_STACK, stack) : NULL;
 	return stack && !e->stack ? refuse(bad, "an event refers to an unknown stack") : 0;
 }
@@ -222,6 +230,7 @@ int sched_stream__read(struct sched_stream *stream, const struct sched_batch_sam
 				err = resolve(stream, rec, &e, bad) ?: fn(&e, arg);
 			sched_stream__follow(stream, rec);
 			stream->futex.head.words = 0;
+			stream->late = 0;
 			if (stream->user_stack)
 				zfree(&stream->user_stack);
 		}

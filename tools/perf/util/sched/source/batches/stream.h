@@ -17,6 +17,7 @@
  * @new_stacks: optional, and the caller's: a bit for each slot. If it is there, only those
  *	events are read that are the first to use a stack, or have a note.
  * @futex: a note for the next event, if its size is not 0
+ * @late: likewise, if it is not 0
  * @user_stack: likewise, or NULL
  */
 struct sched_stream {
@@ -27,6 +28,7 @@ struct sched_stream {
 	u32 seq;
 	unsigned long *new_stacks;
 	struct sched_rec_futex futex;
+	u32 late;
 	struct sched_rec_stack *user_stack;
 };
 
@@ -40,6 +42,8 @@ struct sched_stream {
  * @new_stack: with &sched_stream.new_stacks, no event has had that yet
  * @user_stack: or NULL
  * @futex: or NULL
+ * @irq: of an interrupt, the definition with its slot, or NULL
+ * @late: see &struct sched_rec_late; or 0
  */
 struct sched_stream_event {
 	const struct sched_rec_event *rec;
@@ -50,6 +54,8 @@ struct sched_stream_event {
 	bool new_stack;
 	const struct sched_rec_stack *user_stack;
 	const struct sched_rec_futex *futex;
+	const struct sched_rec_irq *irq;
+	u32 late;
 };
 
 static inline size_t sched_rec__size(const struct sched_rec *rec)

@@ -275,22 +275,26 @@ static int user_function(struct sched_chains *chains, struct machine *machine,
 	struct symbol *sym = NULL;
 	struct addr_location al;
 	struct thread *thread;
+	char *file = NULL;
 	int err;
 
 	if (names->flags & NAMES_USER) {
 		u32 space = names_reader__space(names, sample->pid, sample->time);
+		const char *own = names_reader__find(names, NAMES_FRAME, space, sample->ip) ?:
+				  names_reader__find(names, NAMES_VARIABLE, space, sample->ip);
 
-		err = intern_name(chains, names_reader__find(names, NAMES_FRAME, space, sample->ip),
-				  name);
-		if (err || *name)
-			return err;
+		if (own)
+			return intern_name(chains, own, name);
 	}
 
 	addr_location__init(&al);
 	thread = machine__find_thread(machine, sample->pid, sample->tid);
 	if (thread)
 		sym = thread__find_symbol(thread, PERF_RECORD_MISC_USER, sample->ip, &al);
-	err = intern_name(chains, sym ? sym->name : NULL, name);
+	if (thread && !sym)
+		file = sched_stripped_file(thread, sample->ip);
+	err = intern_name(chains, sym ? sym->name : file, name);
+	free(file);
 	addr_location__exit(&al);
 	thread__put(thread);
 	return err;

@@ -80,7 +80,7 @@ int sched_chains__variable(struct sched_chains *chains, struct machine *machine,
 			   struct perf_sample *sample, u64 generation, u64 address,
 			   const char **name);
 
-/* Just the function that @sample is in. Without the recording's own names, that takes maps. */
+/* Just the function of @sample, or else its file. Without own names, that takes maps. */
 int sched_chains__leaf(struct sched_chains *chains, struct machine *machine,
 		       const struct perf_sample *sample, const struct sched_frames **frames);
 

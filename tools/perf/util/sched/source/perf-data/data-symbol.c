@@ -91,3 +91,18 @@ char *sched_data_symbol(struct thread *thread, u64 addr)
 	map__put(search.code);
 	return name;
 }
+
+char *sched_stripped_file(struct thread *thread, u64 addr)
+{
+	struct map *map = thread__maps(thread) ? maps__find(thread__maps(thread), addr) : NULL;
+	char *name = NULL;
+
+	if (map && !map__find_symbol(map, map__map_ip(map, addr))) {
+		const char *file = dso__short_name(map__dso(map));
+
+		if (asprintf(&name, *file == '[' ? "%s" : "[%s]", file) < 0)
+			name = NULL;
+	}
+	map__put(map);
+	return name;
+}

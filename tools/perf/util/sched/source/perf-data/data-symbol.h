@@ -12,4 +12,7 @@ struct thread;
  */
 char *sched_data_symbol(struct thread *thread, u64 addr);
 
+/* Likewise "[libc.so.6]", if @addr is in the code of that file and in none of its symbols. */
+char *sched_stripped_file(struct thread *thread, u64 addr);
+
 #endif /* __PERF_SCHED_DATA_SYMBOL_H */

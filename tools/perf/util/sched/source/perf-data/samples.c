@@ -2,7 +2,9 @@
 /* Make an event of a clock's sample. */
 #include <errno.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/time64.h>
 #include "util/compat.h"
 #include "samples.h"
@@ -44,6 +46,24 @@ static u32 sample_ns(const struct perf_event_attr *attr)
 	return attr->exclude_kernel || attr->exclude_user ? period : period * MAX_PERIODS;
 }
 
+/* Distributions strip their programs, and the file says more than no name. */
+static int name_leaf(struct sched_payload *p, const struct sched_frames **frames)
+{
+	const struct sched_frames *chain = *frames, *leaf;
+	int err = sched_chains__leaf(&p->dec->chains, p->machine, p->sample, &leaf);
+	const char **names;
+
+	if (err || !leaf->name[0])
+		return err;
+	names = memdup(chain->name, chain->nr * sizeof(*names));
+	if (!names)
+		return -ENOMEM;
+	names[0] = leaf->name[0];
+	*frames = sched_source__frames(p->dec->src, names, chain->nr, chain->nr_kernel);
+	free(names);
+	return *frames ? 0 : -ENOMEM;
+}
+
 int sched_payload__sample(struct sched_payload *p, struct sched_event *e)
 {
 	struct sched_chains *chains = &p->dec->chains;
@@ -64,6 +84,8 @@ int sched_payload__sample(struct sched_payload *p, struct sched_event *e)
 
 		if (sample->deferred_callchain)
 			p->cookie = sample->deferred_cookie;
+		if (!err && *frames && !(*frames)->name[0])
+			return name_leaf(p, frames);
 		if (err || *frames || p->cookie)
 			return err;
 	}
