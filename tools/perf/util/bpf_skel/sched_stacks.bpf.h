@@ -217,7 +217,8 @@ __noinline int sched_send_stack(u64 hash, u64 first, u64 end)
 
 	slot = sched_set_step(ring, hash, STEP_END);
 	stack = add_record(ring, SCHED_REC_STACK, sizeof(*stack) + size, slot);
-	bpf_probe_read_kernel(stack->ips, size, ring->ips + first);
+	barrier_var(first);
+	bpf_probe_read_kernel(stack->ips, size, ring->ips + first % SCHED_RING_OWN_FRAMES);
 	return slot;
 }
 
