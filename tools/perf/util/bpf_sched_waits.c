@@ -29,6 +29,9 @@
 /* However little happens, it reaches the file or the pipe within so many seconds. */
 #define DRAIN_PERIOD		1
 
+/* A reader holds two rounds of events, each twenty times as large as it is here. */
+#define DRAIN_SIZE		(128 * 1024)
+
 #define DUMP_CHUNK		(64 * 1024)
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
@@ -58,6 +61,7 @@ static void set_constants(struct sched_programs *p, const struct btf *btf)
 	constants->max_frames = min(max_stack, p->user_frames ? SCHED_REC_MAX_FRAMES : KERNEL_FRAMES);
 	constants->user_frames = p->user_frames;
 	constants->ring_size = p->ring_size;
+	constants->ring_mark = min_t(size_t, p->ring_size / 4, DRAIN_SIZE);
 	constants->boot_clock = p->clock == CLOCK_BOOTTIME;
 	constants->cgroups = p->cgroups;
 	constants->pid_ns = own_pid_namespace();

@@ -7,8 +7,9 @@
 #include "sched_kernel.bpf.h"
 #include "sched_ring.h"
 
-/* Set by perf: a power of two. */
+/* Set by perf: a power of two, and how much of it is in use when the doorbell rings. */
 const volatile u64 ring_size;
+const volatile u64 ring_mark;
 
 /* perf sets the size of a value, and their number. */
 struct {
@@ -65,7 +66,7 @@ static __always_inline bool has_room(struct sched_ring *ring)
 {
 	u64 used = ring->head - *(volatile u64 *)&ring->tail;
 
-	if (used < ring_size / 4)
+	if (used < ring_mark)
 		return true;
 	if (!ring->rung) {
 		ring->rung = true;

@@ -98,6 +98,10 @@ static int add_carrier(struct perf_session *session, struct evsel *evsel,
 	id_hashmap__init(&b->streams);
 	session->sched_batches = b;
 
+	/* A pipe names its events later, to the tools that listen. */
+	if (!evsel->name)
+		evsel->name = strdup("sched:batches");
+
 	/* What is made here does not stay where it is. */
 	ordered_events__set_copy_on_queue(&session->ordered_events, true);
 	return 0;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "queue.h"
 
 static_assert(offsetof(struct sched_event, dump) + sizeof(struct sched_dump) ==
@@ -27,8 +28,10 @@ struct sched_record *sched_queue__add(struct sched_queue *queue, int cpu, u64 ti
 	}
 
 	event = &q->events[q->nr++];
-	if (event > q->events + q->head && event[-1].e.ctx.time > time)
-		q->unsorted = true;
+	if (event > q->events + q->head && event[-1].e.ctx.time > time) {
+		q->unsorted = q->sorted;
+		q->sorted = q->sorted ?: q->nr - 1;
+	}
 	/* For all of it at once, the compiler would use a slow string instruction. */
 	memset(&event->e, 0, offsetof(struct sched_event, name));
 	memset(&event->e.name, 0, sizeof(event->e.name));
@@ -45,8 +48,12 @@ struct sched_record *sched_queue__add(struct sched_queue *queue, int cpu, u64 ti
 /* Take back the latest event of @cpu, unless it has been delivered. */
 void sched_queue__drop_last(struct sched_queue *queue, int cpu)
 {
-	if (queue->cpus[cpu].nr > queue->cpus[cpu].head)
-		queue->cpus[cpu].nr--;
+	struct sched_cpu_queue *q = &queue->cpus[cpu];
+
+	if (q->nr > q->head)
+		q->nr--;
+	if (q->sorted >= q->nr)
+		q->sorted = 0;
 }
 
 static int cmp_events(const void *pa, const void *pb)
@@ -56,6 +63,31 @@ static int cmp_events(const void *pa, const void *pb)
 	if (a->e.ctx.time != b->e.ctx.time)
 		return a->e.ctx.time < b->e.ctx.time ? -1 : 1;
 	return (int)(a->seq - b->seq);
+}
+
+/* Mostly there are two runs: a few of perf's own records, and then a batch of the same time. */
+static void sort(struct sched_cpu_queue *q)
+{
+	struct sched_record *next = q->events + q->sorted, *end = q->events + q->nr;
+	struct sched_record *to = next, *early;
+	size_t nr;
+
+	if (next >= end)
+		return;
+	if (q->unsorted)
+		qsort(next, end - next, sizeof(*next), cmp_events);
+	while (to > q->events + q->head && cmp_events(to - 1, next) > 0)
+		to--;
+
+	nr = next - to;
+	early = memdup(to, nr * sizeof(*to));
+	if (!early) {
+		qsort(to, end - to, sizeof(*to), cmp_events);
+		return;
+	}
+	for (size_t i = 0; i < nr; to++)
+		*to = next < end && cmp_events(next, &early[i]) < 0 ? *next++ : early[i++];
+	free(early);
 }
 
 static bool is_before(const struct sched_cpu_queue *a, const struct sched_cpu_queue *b)
@@ -99,8 +131,9 @@ int sched_queue__flush(struct sched_queue *queue, u64 until,
 	size_t nr = 0;
 
 	for (q = queue->cpus; q < queue->cpus + queue->cpu_limit; q++) {
-		if (q->unsorted)
-			qsort(q->events + q->head, q->nr - q->head, sizeof(*q->events), cmp_events);
+		if (q->sorted)
+			sort(q);
+		q->sorted = 0;
 		q->unsorted = false;
 		if (is_due(q, until))
 			heap[nr++] = q;

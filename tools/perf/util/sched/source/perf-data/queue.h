@@ -42,7 +42,8 @@ struct sched_record {
 struct sched_cpu_queue {
 	struct sched_record *events;
 	size_t head, nr, size;
-	bool unsorted;
+	size_t sorted;		/* where the order first breaks, or 0 */
+	bool unsorted;		/* it breaks again after that */
 };
 
 /* Start with it zeroed. */
