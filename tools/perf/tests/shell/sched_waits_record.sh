@@ -31,7 +31,7 @@ test_causes() {
 test_statedump() {
 	echo "State dump"
 	tracefs=$(awk '$3 == "tracefs" { print $2; exit }' /proc/mounts)
-	if [ -e "${tracefs}/task_statedump" ]; then
+	if [ -e "${tracefs}/task_statedump" ] || grep -q sched:batches events; then
 		holds "a thread that never ran is missing" out.json --argjson pid $$ '
 			(.end_ns - .start_ns) as $all |
 			any(.threads[]; .pid == $pid and .blocked_ns.child == $all)'
