@@ -31,6 +31,7 @@ u32 sched_batch__checksum(const struct sched_batch_sample *sample)
 	const char *end = (const char *)sample + sample->header.size;
 	u32 sum = SCHED_BATCH_MAGIC, word;
 
+#pragma GCC unroll 8
 	for (; at + sizeof(word) <= end; at += sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
 		sum = (sum ^ word) * 16777619;
