@@ -777,7 +777,8 @@ int sched_record__live(int argc, const char **argv)
 {
 	struct request req = { .live = true };
 
-	return find_options(argc, argv, &req) ?: record_waits(argc, argv, &req);
+	return find_options(argc, argv, &req) ?:
+	       record_waits(remove_spans(argc, argv, &req), argv, &req);
 }
 
 /* Without --waits, this is @plain. */

@@ -14,6 +14,7 @@ int cmd_sched_diff(int argc, const char **argv, bool force);
 int cmd_sched_record(int argc, const char **argv, int (*plain)(int argc, const char **argv));
 int cmd_sched_top(int argc, const char **argv);
 int cmd_sched_hang(int argc, const char **argv);
+int cmd_sched_watch(int argc, const char **argv);
 
 /* As 'record --waits', to a reader on this machine, which needs no names and cannot wait. */
 int sched_record__live(int argc, const char **argv);

@@ -197,6 +197,8 @@ int sched_kallsyms__write(struct sched_kallsyms *kallsyms, struct names_writer *
 	}
 
 	*name = text + sym->name;
+	if (!writer)
+		return 0;
 	file = module ? names_writer__module(writer, module->name, module->start) :
 			names_writer__module(writer, DSO__NAME_KALLSYMS, 0);
 	names_writer__symbol(writer, file, sym->start, end, *name);

@@ -31,7 +31,10 @@ bool sched_kallsyms__visible(void);
 void sched_kallsyms__init(struct sched_kallsyms *kallsyms);
 void sched_kallsyms__exit(struct sched_kallsyms *kallsyms);
 
-/* Writes the function at @addr, if any, and sets @name to it or to "". Returns 0 or an error. */
+/*
+ * Sets @name to the function at @addr, or to "", and writes that unless @writer is NULL.
+ * Returns 0 or an error.
+ */
 int sched_kallsyms__write(struct sched_kallsyms *kallsyms, struct names_writer *writer, u64 addr,
 			  const char **name);
 

@@ -8,6 +8,7 @@
  */
 
 #include <stdbool.h>
+#include <string.h>
 
 enum sched_probe_role {
 	SCHED_PROBE_BEGIN,
@@ -39,6 +40,23 @@ static inline const char *sched_probe_role__name(enum sched_probe_role role)
 	};
 
 	return names[role];
+}
+
+/* Leaves @name alone if @event is no probe. */
+static inline enum sched_probe_role sched_probe_role__of(const char *event, const char **name)
+{
+	enum sched_probe_role role;
+
+	for (role = 0; role < SCHED_NR_PROBE_ROLES; role++) {
+		const char *prefix = sched_probe_role__name(role);
+		size_t len = strlen(prefix);
+
+		if (!strncmp(event, prefix, len) && event[len] == ':') {
+			*name = event + len + 1;
+			break;
+		}
+	}
+	return role;
 }
 
 static inline bool sched_probe_role__begins(enum sched_probe_role role)

@@ -67,6 +67,12 @@ static void *find(const struct sched_stream *stream, enum sched_rec_kind kind, u
 	return found;
 }
 
+const void *sched_stream__find(const struct sched_stream *stream, enum sched_rec_kind kind,
+			       u16 slot)
+{
+	return find(stream, kind, slot);
+}
+
 int __sched_stream__define(struct sched_stream *stream, const struct sched_rec *rec)
 {
 	struct sched_rec *kept, *old;

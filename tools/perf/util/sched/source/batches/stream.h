@@ -71,6 +71,10 @@ static inline size_t sched_rec__nr_frames(const struct sched_rec_stack *stack)
 void sched_stream__init(struct sched_stream *stream);
 void sched_stream__exit(struct sched_stream *stream);
 
+/* The definition that holds, or NULL. */
+const void *sched_stream__find(const struct sched_stream *stream, enum sched_rec_kind kind,
+			       u16 slot);
+
 int __sched_stream__define(struct sched_stream *stream, const struct sched_rec *rec);
 
 /* Keeps what later records need of @rec, whose size must be right. Returns 0 or -ENOMEM. */

@@ -9,22 +9,6 @@
 #include "queue.h"
 #include "spans.h"
 
-static enum sched_probe_role role_of(const char *event, const char **name)
-{
-	enum sched_probe_role role;
-
-	for (role = 0; role < SCHED_NR_PROBE_ROLES; role++) {
-		const char *prefix = sched_probe_role__name(role);
-		size_t len = strlen(prefix);
-
-		if (!strncmp(event, prefix, len) && event[len] == ':') {
-			*name = event + len + 1;
-			break;
-		}
-	}
-	return role;
-}
-
 /* The one that was sampled, or 0. */
 static u64 register_of(struct perf_sample *sample)
 {
@@ -45,7 +29,7 @@ int sched_sample__span(struct sched_source *src, struct perf_sample *sample,
 
 	if (!event || !strstarts(event, SCHED_PROBE_PREFIX))
 		return 0;
-	role = role_of(event, &name);
+	role = sched_probe_role__of(event, &name);
 	if (!name)
 		return 0;
 
