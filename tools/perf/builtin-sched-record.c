@@ -415,7 +415,8 @@ static bool add_bpf(struct args *args, const struct request *req)
 	why_not = sched_bpf__begin(&programs, req->some_cpus);
 	if (why_not) {
 		if (!req->quiet && have_tracepoint(TP_SWITCH))
-			pr_warning("Recording tracepoints, which cost more than BPF, as %s.\n", why_not);
+			pr_warning("Recording tracepoints, which cost more than BPF, as %s.\n",
+				   why_not);
 		return false;
 	}
 
@@ -550,9 +551,11 @@ static void refuse(struct request *req, const char *option, const char *reason)
 /* These would make a recording that seems whole, and gives wrong answers or none. */
 static void check_option(struct request *req, const char *name, const char *arg, bool unset)
 {
-	static const char every[] = "it needs every switch and wakeup. -F gives the rate of samples";
+	static const char every[] =
+		"it needs every switch and wakeup. -F gives the rate of samples";
 	static const char frames[] = "causes are told from the kernel's frames";
-	static const char filter[] = "it would drop scheduler events. Give it after the -e that it is for";
+	static const char filter[] =
+		"it would drop scheduler events. Give it after the -e that it is for";
 
 	if (unset) {
 		if (!strcmp(name, "timestamp"))
@@ -591,8 +594,9 @@ static void check_order(struct request *req)
 static bool bpf_honours(const char *name, bool unset)
 {
 	static const char * const options[] = {
-		"affinity", "all-cgroups", "*buildid*", "call-graph", "clockid", "compression-level",
-		"control", "count", "cpu", "debuginfod", "delay", "dry-run", "event", "exclude-perf",
+		"affinity", "all-cgroups", "*buildid*", "call-graph", "clockid",
+		"compression-level", "control", "count", "cpu", "debuginfod", "delay", "dry-run",
+		"event", "exclude-perf",
 		"filter", "freq", "kcore", "kernel-callchains", "max-size", "mmap-*", "namespaces",
 		"no-bpf-event", "no-inherit", "num-thread-synthesize", "output", "pfm-events",
 		"proc-map-timeout", "quiet", "raw-samples", "realtime", "sample-cpu",
@@ -602,7 +606,8 @@ static bool bpf_honours(const char *name, bool unset)
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		if (strglobmatch(name, options[i]))
-			return !unset || (strcmp(name, "sample-identifier") && strcmp(name, "clockid"));
+			return !unset ||
+			       (strcmp(name, "sample-identifier") && strcmp(name, "clockid"));
 	}
 	return !strcmp(name, "all-cpus") && !unset;
 }

@@ -61,6 +61,7 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 		    "what set the finishing time (default for a recorded command)"),
 	OPT_BOOLEAN(0, "longest", &why.longest, "only each thread's longest wait"),
 	OPT_ONCE(0, "spans", &tail.name, "name", "what makes the slowest of these spans slow"),
+	OPT_CAUSES,
 	OPT_BOOLEAN('a', "all", &all, "do not cut the tree to a screen"),
 	OPT_BOOLEAN(0, "json", &json, "print the path as JSON instead of a tree"),
 	OPT_BOOLEAN(0, "folded", &folded, "print the chains of wakers, for a flame graph"),
@@ -76,6 +77,8 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 
 	if (parse_options(argc, argv, options, usage, 0))
 		usage_with_options(usage, options);
+	if (sched_selection.causes && (why.critical || tail.name))
+		usage_with_options_msg(usage, options, "--cause takes no --critical or --spans");
 	if (json && folded)
 		usage_with_options_msg(usage, options, "--json and --folded exclude each other");
 

@@ -58,7 +58,8 @@ static void set_constants(struct sched_programs *p, const struct btf *btf)
 
 	/* The unwinder stops there, and a stack that it cut must not pass for a whole one. */
 	sysctl__read_int("kernel/perf_event_max_stack", &max_stack);
-	constants->max_frames = min(max_stack, p->user_frames ? SCHED_REC_MAX_FRAMES : KERNEL_FRAMES);
+	constants->max_frames =
+		min(max_stack, p->user_frames ? SCHED_REC_MAX_FRAMES : KERNEL_FRAMES);
 	constants->user_frames = p->user_frames;
 	constants->ring_size = p->ring_size;
 	constants->ring_mark = min_t(size_t, p->ring_size / 4, DRAIN_SIZE);

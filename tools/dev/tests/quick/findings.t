@@ -54,7 +54,7 @@ thread 30 cruncher cpu=2
 $ ./mk; ./p waits | sed -n 3,9p
 * The 3 ledger-* threads waited 1.2 s in all, 39% of their time, for the lock at 0x7000, which they
   held in turn.
-  More: perf sched why --kallsyms k --pid 20 --comms 'ledger-*'
+  More: perf sched why --kallsyms k --pid 20 --comms 'ledger-*' --cause futex
 
 Thread             TID Running Runnable Blocked Unknown Waits for      Longest Waker or holder
 ----------------------------------------------------------------------------------------------------

@@ -62,3 +62,31 @@ $ bash many >s; make-recording s d; perf sched waits -i d --kallsyms d.kallsyms 
 See names.t: the waiter sleeps on "ledger" for 239.6 of the 251 ms that it has that name.
 $ xz -dc $data/names.data.xz >names; perf sched waits -i names --json 2>/dev/null | jq -r '.findings[] | select(.kind == "futex").text'
 waiter waited 240 ms of 251 for the lock ledger, held by names:186.
+
+=== a wait for a lock is a single wait, even if it lasts to the end
+"b" waits from 20 ms until the recording ends at 100.
+>>> end.rec
+thread 10 a
+thread 11 b pid=10 cpu=1
+0   a runs
+0   b runs
+20  b sleeps futex=0x7000
+100 a sleeps timer
+$ perf sched waits $in --min 50ms | grep -c ' >80.000  b  *11  futex'
+1
+
+=== why explains only the waits with a cause, if asked
+In the first case of this file, "a" waits 20 ms for the disk, and 45 on futexes.
+$ perf sched why -i s.data --kallsyms s.data.kallsyms -t 10 --cause disk --folded | cut -d';' -f1,2 | uniq
+a;disk
+$ perf sched why -i s.data --kallsyms s.data.kallsyms -t 10 --cause network
+The span is empty: no selected thread had that --cause.
+[1]
+
+=== a recording does not differ from itself
+$ perf sched diff --kallsyms s.data.kallsyms --json s.data s.data | jq .set_aside
+0
+
+=== a finding's command keeps the time that was selected
+$ perf sched waits -i s.data --kallsyms s.data.kallsyms --time +0.01,+0.06 --json | jq -r '.findings[0].command'
+perf sched why -i s.data --kallsyms s.data.kallsyms --tid 10 --time=+0.01,+0.06

@@ -78,7 +78,7 @@ interrupt it is a device's if it is for another CPU.
 perf sched waits --json -t 10 "$@" 2>err | jq -c '.threads[].waits | del(.cpu)[] | .by.comm'
 $ sed s/sched_waking/sched_wakeup/ trace.txt >old.txt; sh by -i old.txt; head -2 err
 "b"
-Warning: the trace has only sched_wakeup, which does not tell of a waker on another CPU.
+Warning: the trace has only sched_wakeup, which tells of no waker on another CPU.
          Enable sched:sched_waking too.
 $ sed '3s/d..2./d.h2./' old.txt | sh by; sed 's/\bb\b/migration\/0/g' old.txt | sh by; sed '3s/d..2. //' old.txt | sh by
 null

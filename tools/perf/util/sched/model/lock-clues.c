@@ -30,7 +30,8 @@ static const char * const user_locking[] = {
 static const char * const mmap_lockers[] = {
 	"lock_mm_and_find_vma", "get_mmap_lock_carefully", "upgrade_mmap_lock_carefully",
 	"do_user_addr_fault", "do_page_fault", "vmf_anon_prepare", "vm_mmap_pgoff", "vm_munmap",
-	"mm_populate", "vm_brk_flags", "do_mprotect_pkey", "do_madvise", "madvise_lock", "do_mremap",
+	"mm_populate", "vm_brk_flags", "do_mprotect_pkey", "do_madvise", "madvise_lock",
+	"do_mremap",
 	"do_mlock", "*sys_brk", "*sys_mremap", "*sys_munlock", "*sys_msync", "*sys_mincore",
 	"gup_fast_fallback", "exit_mm", "do_exit", "task_numa_work", NULL
 };

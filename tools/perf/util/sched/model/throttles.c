@@ -18,7 +18,8 @@ static struct sched_quota_log *find_quota(const struct sched_throttles *all,
 	return id ? stack_table__entry(&all->by_cgroup, id)->ptr : NULL;
 }
 
-static struct sched_quota_log *findnew_quota(struct sched_throttles *all, const struct sched_cgroup *cgroup)
+static struct sched_quota_log *findnew_quota(struct sched_throttles *all,
+					     const struct sched_cgroup *cgroup)
 {
 	struct stack_entry *entry = stack_table__findnew(&all->by_cgroup, &cgroup, sizeof(cgroup));
 
@@ -55,7 +56,8 @@ static int add_past(struct sched_throttled *list, struct sched_period span)
 	return 0;
 }
 
-static int close_quota(struct sched_throttles *all, struct sched_quota_log *quota, struct sched_period span)
+static int close_quota(struct sched_throttles *all, struct sched_quota_log *quota,
+		       struct sched_period span)
 {
 	for (int i = 0; quota->start && i <= !quota->named; i++)
 		list_del(&quota->node[i]);
@@ -112,7 +114,8 @@ int sched_throttles__end_all(struct sched_throttles *all, u64 time)
 	int err = 0;
 
 	while (!err && sched_throttles__any_open(all)) {
-		struct sched_quota_log *quota = list_first_entry(&all->any[0].open, struct sched_quota_log, node[0]);
+		struct sched_quota_log *quota =
+			list_first_entry(&all->any[0].open, struct sched_quota_log, node[0]);
 
 		err = close_quota(all, quota, (struct sched_period){ quota->start, time });
 	}
@@ -189,7 +192,8 @@ static bool covers(const struct sched_throttled *list, u64 open, struct sched_le
 	struct sched_period span = { open ?: UINT64_MAX, UINT64_MAX };
 
 	if (at < list->nr && span.start > leg->start)
-		span = (struct sched_period){ min(list->past[at].start, span.start), list->past[at].end };
+		span = (struct sched_period){ min(list->past[at].start, span.start),
+					      list->past[at].end };
 	leg->end = min(leg->end, span.start > leg->start ? span.start : span.end);
 	return span.start <= leg->start;
 }
@@ -320,7 +324,8 @@ int sched_throttles__judge(struct sched_throttles *all, const struct sched_quota
 
 	find_known(all, user, placed, leg->start, &known);
 	if (known.nr == 1 && user->holders && (!open || open == known.list[0].log->start)) {
-		if (span_throttles(known.list[0].log, user->exempt ? NULL : any, user->holders, leg))
+		if (span_throttles(known.list[0].log, user->exempt ? NULL : any, user->holders,
+				   leg))
 			return -ENOMEM;
 		leg->quota = leg->on_and_off ? known.list[0].name : NULL;
 		if (leg->on_and_off)

@@ -115,7 +115,8 @@ void proc_task__read_status(const struct proc_look *look, struct proc_task *t, b
 	t->inner_tid = number_of(status, "\nNSpid:") ?: (u64)t->facts.tid;
 	t->switches = number_of(status, "\nvoluntary_ctxt_switches:") +
 		      number_of(status, "\nnonvoluntary_ctxt_switches:");
-	t->kthread = (t->ppid == KTHREADD || t->facts.pid == KTHREADD) && !strstr(status, "\nVmSize:");
+	t->kthread = (t->ppid == KTHREADD || t->facts.pid == KTHREADD) &&
+		     !strstr(status, "\nVmSize:");
 	t->facts.comm = take_name(look, status);
 	if (cpu)
 		t->facts.cpu = read_cpu(t);

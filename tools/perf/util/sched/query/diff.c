@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "diff.h"
@@ -158,7 +159,7 @@ static int compare_name(struct sched_diff *diff, struct sched_group **groups, si
 		if (!c->ns[0] && !c->ns[1])
 			continue;
 		if (!chosen && !command && (c->follows_length || is_dormant(c)))
-			diff->nr_aside++;
+			diff->nr_aside += c->ns[0] != c->ns[1];
 		else if (add_waits(diff, c, groups, nr) || add_change(diff, c))
 			return -ENOMEM;
 	}
@@ -181,21 +182,39 @@ static int cmp_objects(const void *pa, const void *pb)
 	return cmp_changes(&a->change, &b->change) ?: strcmp(a->name, b->name);
 }
 
+static bool has_others(const struct sched_object_sums *sums)
+{
+	return sums->nr && sums->list[sums->nr - 1].object == &sched_other_objects;
+}
+
+/* An address means nothing in another run, and one that is missing may be among the others. */
+static const char *name_for(const struct sched_object *object,
+			    const struct sched_object_sums *other)
+{
+	if (object->lock && strstarts(object->name, "futex "))
+		return "[unnamed futexes]";
+	for (int i = 0; i < other->nr; i++) {
+		if (!strcmp(other->list[i].object->name, object->name))
+			return object->name;
+	}
+	return has_others(other) ? sched_other_objects.name : object->name;
+}
+
 static void add_objects(struct sched_diff *diff, int use, int side, size_t first)
 {
-	struct sched_object_sums *sums = &diff->by_object[side][use];
+	const struct sched_object_sums *sums = &diff->by_object[side][use];
 
-	sched_object_sums__sort(sums);
-	for (const struct sched_object_sum *sum = sums->list; sum < sums->list + sums->nr; sum++) {
+	for (int i = 0; i < sums->nr; i++) {
+		const char *name = name_for(sums->list[i].object, &diff->by_object[!side][use]);
 		struct sched_object_change *o = diff->objects + first;
 
-		while (o->name && strcmp(o->name, sum->object->name))
+		while (o->name && strcmp(o->name, name))
 			o++;
 		diff->nr_objects += !o->name;
-		o->name = sum->object->name;
+		o->name = name;
 		o->change.use = use;
-		o->change.ns[side] = sum->ns;
-		o->change.count[side] = sum->count;
+		o->change.ns[side] += sums->list[i].ns;
+		o->change.count[side] += sums->list[i].count;
 	}
 }
 
@@ -209,6 +228,8 @@ static int compare_objects(struct sched_diff *diff)
 	for (int use = 0; use < SCHED_NR_CAUSES; use++) {
 		size_t first = diff->nr_objects;
 
+		sched_object_sums__sort(&diff->by_object[0][use]);
+		sched_object_sums__sort(&diff->by_object[1][use]);
 		add_objects(diff, use, 0, first);
 		add_objects(diff, use, 1, first);
 	}

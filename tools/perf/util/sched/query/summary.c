@@ -25,6 +25,8 @@ static bool is_long_wait(const struct sched_summary *sum, const struct sched_int
 		return iv->state == SCHED_RUNNABLE;
 	if (!sum->opts.table || sum->opts.all || sum->filtered)
 		return true;
+	if (iv->contended || sum->sel->causes)
+		return true;
 	return iv->cause != SCHED_CAUSE_IDLE &&
 	       (iv->uninterruptible || (iv->waker.comm && iv->start > sum->rec->src.start));
 }
@@ -204,7 +206,8 @@ static bool thread_gone(struct sched_listener *listener, struct sched_thread *t)
 		return !sched_selection__may_explain(sum->sel, t);
 	}
 
-	if (!sched_totals__is_idle(totals, UINT64_MAX)) {
+	/* A lock's name is only certain at the end. */
+	if (sum->by != SCHED_BY_OBJECT && !sched_totals__is_idle(totals, UINT64_MAX)) {
 		sum->err = sum->err ?: settle(sum, totals);
 		if (may_forget(sum, t)) {
 			sched_totals__delete(totals);

@@ -39,6 +39,11 @@ static bool is_found(const struct sched_why *why, const struct sched_track *trac
 	const struct sched_facts *facts = sched_store__facts(&why->rec->store, piece);
 	const struct sched_finding *f = why->finding;
 
+	if (!f && sched_why__by_cause(why) && facts->state == SCHED_BLOCKED)
+		return sched_selection__has_wait(why->sel, facts->cause);
+	if (!f && sched_why__by_cause(why))
+		return facts->state == SCHED_RUNNABLE &&
+		       sched_selection__has_wait(why->sel, SCHED_WAIT_CPU);
 	if (!f)
 		return true;
 	if (f->waiter)
@@ -105,8 +110,13 @@ static void add_subject(struct sched_why *why, const struct sched_track *track, 
 		.end	= min(track->end, window->end),
 	};
 
-	if (why->longest)
-		narrow_to_longest(why, &subject);
+	if (why->longest || sched_why__by_cause(why)) {
+		struct sched_subject longest = subject;
+
+		narrow_to_longest(why, &longest);
+		if (why->longest || longest.start >= longest.end)
+			subject = longest;
+	}
 	if (subject.start >= subject.end)
 		return;
 
@@ -257,6 +267,7 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 	struct sched_subject window = {};
 	int err;
 
+	why->sel = sel;
 	err = sched_why__window(why, sel, &window.start, &window.end);
 	if (err)
 		return err;
@@ -281,7 +292,7 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 		err = why->wants_findings && !why->critical ? find(why, sel) : 0;
 		if (err)
 			return err;
-		why->critical |= !why->longest;
+		why->critical |= !why->longest && !sel->causes;
 		add_command(why, &window);
 	} else if (why->critical) {
 		pr_err("The recording has no command of its own. Choose a thread with --tid, --pid or --comms.\n");
@@ -293,7 +304,10 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 	if (!why->nr_subjects) {
 		pr_err("The span is empty: %s %s%s.\n",
 		       sched_selection__by_thread(sel) ? "no selected thread" : "the command never",
-		       why->longest ? "waited" : "lived", sel->time ? " within --time" : "");
+		       sel->causes  ? "had that --cause" :
+		       why->longest ? "waited" :
+				      "lived",
+		       sel->time ? " within --time" : "");
 		return -ENODATA;
 	}
 	return 0;
@@ -329,7 +343,7 @@ int sched_why__walk_waits(const struct sched_why *why, const struct sched_subjec
 	const struct sched_piece *piece = sched_track__find(track, subject->start);
 	int err = 0;
 
-	if (!why->finding)
+	if (!why->finding && !sched_why__by_cause(why))
 		return sched_why__walk(why, subject, walk, chain);
 
 	for (; !err && piece < track->pieces + track->nr && piece->start < subject->end; piece++) {

@@ -24,7 +24,8 @@ struct sched_subject {
  * @wants_findings: of a recorded command too
  * @tail: NULL, or the spans whose slowest sched_tail__ask() has made the subjects
  * @rec: the recording, which has been read and kept
- * @summary: made only for the findings; this and all below is set by sched_why__ask()
+ * @sel: what was selected; this and all below is set by sched_why__ask()
+ * @summary: made only for the findings
  * @findings: its findings
  * @finding: the first of those, if the question is about that
  * @subjects: in order of appearance; none if nothing stands out
@@ -39,6 +40,7 @@ struct sched_why {
 	struct sched_tail *tail;
 	struct sched_recording *rec;
 
+	const struct sched_selection *sel;
 	struct sched_summary summary;
 	struct sched_findings findings;
 	const struct sched_finding *finding;
@@ -51,6 +53,11 @@ struct sched_why {
 /* The time that is selected, if paths can be followed there. Explains any failure itself. */
 int sched_why__window(const struct sched_why *why, const struct sched_selection *sel, u64 *start,
 		      u64 *end);
+
+static inline bool sched_why__by_cause(const struct sched_why *why)
+{
+	return why->sel && why->sel->causes;
+}
 
 /*
  * Find the subjects: the selected threads, or else the recorded command, or else
@@ -66,7 +73,7 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel);
 int sched_why__walk(const struct sched_why *why, const struct sched_subject *subject,
 		    struct sched_walk *walk, void *chain);
 
-/* The same, but for a finding only through the waits that it is about. */
+/* The same, but only through the waits that a finding is about, or that --cause names. */
 int sched_why__walk_waits(const struct sched_why *why, const struct sched_subject *subject,
 			  struct sched_walk *walk, void *chain);
 

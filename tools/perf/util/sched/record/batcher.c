@@ -60,7 +60,8 @@ ssize_t sched_batcher__add(struct sched_batcher *b, const void *records, size_t 
 		err = sched_stream__follow(b->stream, rec);
 
 		full = b->size + (at - from);
-		if (!err && full >= b->limit && (rec->kind >= SCHED_REC_FIRST_EVENT || full >= most)) {
+		if (!err && full >= b->limit &&
+		    (rec->kind >= SCHED_REC_FIRST_EVENT || full >= most)) {
 			append(b, from, at - from);
 			from = at;
 			err = sched_batcher__end(b);

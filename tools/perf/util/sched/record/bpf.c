@@ -79,7 +79,8 @@ void sched_bpf__end(void)
 
 	nr_ringless = sched_programs__nr_ringless(rec.programs);
 	if (nr_ringless)
-		pr_warning("%" PRIu64 " events are missing, of CPUs that were added to the machine meanwhile.\n",
+		pr_warning("%" PRIu64
+			   " events are missing, of CPUs that were added to the machine meanwhile.\n",
 			   nr_ringless);
 	for (int cpu = 0; cpu < rec.programs->nr_rings; cpu++) {
 		nr_unwound += sched_programs__ring(rec.programs, cpu)->nr_unwound;

@@ -162,7 +162,7 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 	.forms = FORMS("comm=%N pid=%t prio=%d target_cpu=%c",				\
 		       "comm=%N pid=%t prio=%d success=%k target_cpu=%c",		\
 		       "%N:%t [%d] CPU:%c$", "%N:%t [%d] success=%k CPU:%c$",		\
-		       "%N:%t [%d]<CANT FIND FIELD success> CPU:%c$")
+		       "%N:%t [%d]<CAN" "T FIND FIELD success> CPU:%c$")
 
 #define QUOTA										\
 	.fields = { [F_CPU] = "cpu", [F_CGROUP] = "cgroup" },				\
@@ -176,6 +176,10 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 /* It can take 33 frames to tell a loopback sender from an interrupt. */
 #define WAKEUP_FRAMES 48
 
+#define PREV_FORM "prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s"
+#define NEXT_FORM "next_comm=%N next_pid=%t next_prio=%q"
+#define DUMP_FORM "pid=%t tgid=%l comm=%N state=%s iowait=%i cpu=%c wchan=%w"
+
 const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 	[TP_SWITCH] = {
 		"sched", "sched_switch", SCHED_EV_SWITCH, handle_switch,
@@ -185,8 +189,7 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 			    [F_CURRENT_PRIO] = "prev_prio", [F_STATE] = "prev_state",
 			    [F_TID] = "next_pid", [F_COMM] = "next_comm", [F_PRIO] = "next_prio",
 			    [F_MEMSTALL] = "?prev_memstall" },
-		.forms = FORMS("prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s ==> next_comm=%N next_pid=%t next_prio=%q",
-			       "prev_comm=%P prev_pid=%p prev_prio=%r prev_state=%s next_comm=%N next_pid=%t next_prio=%q",
+		.forms = FORMS(PREV_FORM " ==> " NEXT_FORM, PREV_FORM " " NEXT_FORM,
 			       "%P:%p [%r] %s ==> %N:%t [%q]$"),
 		.need = SCHED_NEED_ALWAYS, .frames = SCHED_SLEEP_FRAMES,
 	},
@@ -258,8 +261,7 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 		.fields = { [F_TID] = "pid", [F_TGID] = "tgid", [F_COMM] = "comm", [F_CPU] = "cpu",
 			    [F_STATE] = "state_char", [F_IOWAIT] = "iowait", [F_FUNCTION] = "wchan",
 			    [F_MEMSTALL] = "?memstall", [F_CGROUP] = "?cgroup" },
-		.forms = FORMS("pid=%t tgid=%l comm=%N state=%s iowait=%i cpu=%c wchan=%w cgroup=%g memstall=%m",
-			       "pid=%t tgid=%l comm=%N state=%s iowait=%i cpu=%c wchan=%w"),
+		.forms = FORMS(DUMP_FORM " cgroup=%g memstall=%m", DUMP_FORM),
 		.need = SCHED_NEED_DUMP,
 	},
 	[TP_MAY_STOP] = PROBE(SCHED_QUOTA_MAY_STOP, SCHED_EV_THROTTLE),
@@ -308,7 +310,8 @@ static inline int set_name(struct sched_source *src, struct sched_fields *f, enu
 		return 0;
 	}
 	if (len >= SCHED_COMM_LEN)
-		return refuse(f, "a thread's name has " __stringify(SCHED_COMM_LEN) " bytes or more");
+		return refuse(f,
+			      "a thread's name has " __stringify(SCHED_COMM_LEN) " bytes or more");
 
 	sched_name__set(name, f->text[which], len);
 	if (len < sizeof(name->text))

@@ -22,7 +22,7 @@
 #define SCHED_BAD_TID "a thread id is not in the range of 1 to " __stringify(SCHED_MAX_TID)
 
 #define SCHED_ONLY_WAKEUP \
-	"Warning: the trace has only sched_wakeup, which does not tell of a waker on another CPU.\n" \
+	"Warning: the trace has only sched_wakeup, which tells of no waker on another CPU.\n" \
 	"         Enable sched:sched_waking too.\n"
 
 /* The recorder's probes, for a kernel without tracepoints for throttles. */

@@ -29,7 +29,7 @@ void sched_object__print(FILE *out, const struct sched_object *object, enum sche
 /* "the lock ledger_lock", "the lock at 0x7f00", "the kernel lock of ext4_file_write_iter()" */
 void sched_lock_use__print(FILE *out, const struct sched_lock_use *use);
 
-#define SCHED_UNDECIDED_HELP "for HotSpot and PostgreSQL, --call-graph dwarf would tell."
+#define SCHED_UNDECIDED_HELP "-g would tell for PostgreSQL, --call-graph dwarf for HotSpot."
 
 /* The members "pid", "tid" and "comm". */
 void sched_json__thread(struct sched_json *json, const struct sched_thread *t, const char *comm);

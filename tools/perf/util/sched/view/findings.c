@@ -363,6 +363,14 @@ static void put_command(FILE *out, const struct sched_finding *f, const struct s
 		put_moment(out, f->late);
 	else
 		put_selector(out, f->group);
+
+	/* Over their whole lives, something else might lead. */
+	if (!locks && !f->late && !sched_finding__is_of_running(f) &&
+	    f->ns < sched_sums__total(&f->group->sums) / 2 && f->what != SCHED_WAIT_CPU)
+		fprintf(out, " --cause %s", sched_wait__name(f->what));
+	if (sum->sel->time && !f->late)
+		fprintf(out, " --time=%s", sum->sel->time[strspn(sum->sel->time, PLAIN ",%")] ?
+			"TIME" : sum->sel->time);
 }
 
 /* What @put prints, to be freed; or NULL. */

@@ -69,6 +69,32 @@ static int set_owner(int fd, const struct stat *old)
 	return 0;
 }
 
+/*
+ * Another user's file is replaced by one of theirs, so they must not be able to turn
+ * its path into another meanwhile. Go through its folder as that is now.
+ */
+static int pin_target(struct sched_output *out, const struct stat *old)
+{
+	char *base = strrchr(out->target, '/'), *pinned;
+	struct stat dir, st;
+
+	*base++ = '\0';
+	out->dir = open(*out->target ? out->target : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (out->dir < 0 || fstat(out->dir, &dir) ||
+	    fstatat(out->dir, base, &st, AT_SYMLINK_NOFOLLOW))
+		return -1;
+
+	/* In a folder such as /tmp, anyone could have put it there. */
+	errno = EACCES;
+	if (st.st_dev != old->st_dev || st.st_ino != old->st_ino ||
+	    (dir.st_mode & S_ISVTX && st.st_uid != dir.st_uid && !is_sudo_user(st.st_uid)) ||
+	    asprintf(&pinned, "/proc/self/fd/%d/%s", out->dir, base) < 0)
+		return -1;
+	free(out->target);
+	out->target = pinned;
+	return 0;
+}
+
 /* Only its owner may read it, as with the recording. */
 static FILE *open_temp(struct sched_output *out, const struct stat *old)
 {
@@ -80,6 +106,8 @@ static FILE *open_temp(struct sched_output *out, const struct stat *old)
 
 	/* Write through a symbolic link, rather than over it. */
 	out->target = old ? realpath(out->name, NULL) : strdup(out->name);
+	if (out->target && old && old->st_uid != geteuid() && pin_target(out, old))
+		return NULL;
 	if (!out->target || asprintf(&out->temp, "%s.XXXXXX", out->target) < 0) {
 		out->temp = NULL;
 		return NULL;
@@ -150,7 +178,7 @@ int sched_output__open(struct sched_output *out, const char *name)
 	struct stat st, other;
 	bool exists = !stat(name, &st);
 
-	*out = (struct sched_output){ .name = name };
+	*out = (struct sched_output){ .name = name, .dir = -1 };
 
 	/* Failed writes are reported on closing. A reader that leaves ends perf by SIGPIPE. */
 	signal(SIGXFSZ, SIG_IGN);
@@ -197,5 +225,8 @@ int sched_output__close(struct sched_output *out, int err)
 	}
 	zfree(&out->temp);
 	zfree(&out->target);
+	if (out->dir >= 0)
+		close(out->dir);
+	out->dir = -1;
 	return err;
 }

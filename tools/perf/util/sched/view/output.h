@@ -10,6 +10,7 @@ struct sched_output {
 	const char *name;
 	char *target;
 	char *temp;
+	int dir;
 };
 
 int sched_output__spare(const char *name, const char *input);

@@ -82,7 +82,7 @@ void sched_waits__longest(const struct sched_summary *sum, FILE *out)
 		}
 	}
 
-	if (!sum->opts.all && !sum->filtered)
+	if (!sum->opts.all && !sum->filtered && !sum->sel->causes)
 		fputs(
 		      "\nNot shown without --all or a filter: idle threads, and sleeps that span the start or the end.\n",
 		      out);

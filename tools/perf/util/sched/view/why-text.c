@@ -130,17 +130,19 @@ static void print_objects(FILE *out, const char *prefix, const struct sched_node
 	}
 }
 
-/* The hop that leads to most of @end, if one does. */
+/* The hop that leads to most of @end, if one does. @nearly_all says how much that is. */
 static const struct sched_node *main_hop(const struct sched_tree *tree,
-					 const struct sched_node *end)
+					 const struct sched_node *end, bool *nearly_all)
 {
 	for (size_t i = 0; i < tree->nr_nodes && tree->nodes[i]->ns > end->ns / 2; i++) {
 		const struct sched_node *node = tree->nodes[i], *hop = node->parent;
 
 		if (node->label.kind == SCHED_NODE_STATE && end->label.name &&
 		    hop->label.name == end->label.name &&
-		    sched_node__word(node) == sched_node__word(end))
+		    sched_node__word(node) == sched_node__word(end)) {
+			*nearly_all = percent(node->ns, end->ns) >= 90;
 			return hop;
+		}
 	}
 	return NULL;
 }
@@ -192,7 +194,8 @@ static const struct sched_node *main_detail(const struct sched_node *end)
 
 static void print_end(const struct text *text, const struct sched_node *end)
 {
-	const struct sched_node *hop = main_hop(text->tree, end);
+	bool nearly_all = false;
+	const struct sched_node *hop = main_hop(text->tree, end, &nearly_all);
 	FILE *out = text->out;
 
 	if (end->label.state == SCHED_UNKNOWN) {
@@ -215,7 +218,7 @@ static void print_end(const struct text *text, const struct sched_node *end)
 		print_main_detail(out, end, main_detail(end));
 	print_objects(out, " on ", end, 2);
 	if (hop)
-		print_lock(out, ", holding ", &hop->label);
+		print_lock(out, nearly_all ? ", holding " : ", mostly while holding ", &hop->label);
 	if (hop && hop->label.syscall) {
 		print_syscall(out, ", for ", hop->label.syscall);
 		fputs(" by ", out);
@@ -253,6 +256,8 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 
 	if (why->longest)
 		fprintf(out, "The longest wait%s of ", sched_plural(why->nr_subjects));
+	if (!why->finding && sched_why__by_cause(why) && !why->longest)
+		fputs("Those waits of ", out);
 	if (why->finding && !why->longest)
 		fputs(sched_finding__is_of_running(why->finding) ? "That running" : "Those waits",
 		      out);

@@ -294,6 +294,7 @@ static int put_why(struct snapshot *s, const char *name, FILE *out)
 	int err = 0;
 
 	sel.cpus = NULL;
+	sel.causes = NULL;
 	if (s->nr) {
 		u64 start = max(s->waits->start, s->rec.src.start), end = s->waits->end;
 

@@ -162,7 +162,8 @@ static int add_tracepoint(struct sched_batches *b, enum sched_batch_event event,
 
 	zfree(&evsel->name);
 	evsel->tp_format = tep ? sched_batch_format__parse(event, tep) : NULL;
-	if (!evsel->tp_format || asprintf(&evsel->name, "%s:%s", format->system, format->name) < 0) {
+	if (!evsel->tp_format ||
+	    asprintf(&evsel->name, "%s:%s", format->system, format->name) < 0) {
 		evsel->name = NULL;
 		return -ENOMEM;
 	}

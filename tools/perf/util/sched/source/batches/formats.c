@@ -226,18 +226,22 @@ static void fill_interrupt(void *data, const struct sched_stream_event *e)
 		scnprintf(raw->name, sizeof(raw->name), "%s", source_name(type, number));
 }
 
+/* As TP_printk() is in a format file. */
+#define PRINT(...) #__VA_ARGS__
+
 #define WAKEUP											\
 	.size = RAW_SIZE(raw_wakeup), .fill = fill_wakeup,					\
 	.fields = FIELDS(FIELD(raw_wakeup, char, comm), FIELD(raw_wakeup, pid_t, pid),		\
 			 FIELD(raw_wakeup, int, prio), FIELD(raw_wakeup, int, target_cpu),	\
 			 FIELD(raw_wakeup, u32, late)),						\
-	.print = "\"comm=%s pid=%d prio=%d target_cpu=%03d\", "					\
-		 "REC->comm, REC->pid, REC->prio, REC->target_cpu"
+	.print = PRINT( \
+		"comm=%s pid=%d prio=%d target_cpu=%03d", \
+		REC->comm, REC->pid, REC->prio, REC->target_cpu)
 
 #define QUOTA											\
 	.size = RAW_SIZE(raw_quota), .fill = fill_quota,					\
 	.fields = FIELDS(FIELD(raw_quota, u64, cgroup), FIELD(raw_quota, int, cpu)),		\
-	.print = "\"cpu=%d cgroup=%llu\", REC->cpu, REC->cgroup"
+	.print = PRINT("cpu=%d cgroup=%llu", REC->cpu, REC->cgroup)
 
 const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 	[SCHED_BATCH_SWITCH] = {
@@ -253,13 +257,14 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 				 FIELD(raw_switch, char, prev_state_char),
 				 FIELD(raw_switch, bool, prev_iowait),
 				 FIELD(raw_switch, bool, prev_memstall)),
-		.print = "\"prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d\", "
-			 "REC->prev_comm, REC->prev_pid, REC->prev_prio, "
-			 "(REC->prev_state & 0xff) ? __print_flags(REC->prev_state & 0xff, \"|\", "
-			 "{ 0x01, \"S\" }, { 0x02, \"D\" }, { 0x04, \"T\" }, { 0x08, \"t\" }, "
-			 "{ 0x10, \"X\" }, { 0x20, \"Z\" }, { 0x40, \"P\" }, { 0x80, \"I\" }) : \"R\", "
-			 "REC->prev_state & 0x100 ? \"+\" : \"\", "
-			 "REC->next_comm, REC->next_pid, REC->next_prio",
+		.print = PRINT(
+			"prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d",
+			REC->prev_comm, REC->prev_pid, REC->prev_prio,
+			(REC->prev_state & 0xff) ? __print_flags(REC->prev_state & 0xff, "|",
+			{ 0x01, "S" }, { 0x02, "D" }, { 0x04, "T" }, { 0x08, "t" },
+			{ 0x10, "X" }, { 0x20, "Z" }, { 0x40, "P" }, { 0x80, "I" }) : "R",
+			REC->prev_state & 0x100 ? "+" : "",
+			REC->next_comm, REC->next_pid, REC->next_prio),
 	},
 	[SCHED_BATCH_WAKING] = {
 		"sched", "sched_waking", SCHED_REC_WAKING, .stacks = true, .futexes = true, WAKEUP,
@@ -271,8 +276,9 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 		.fields = FIELDS(FIELD(raw_migrate, char, comm), FIELD(raw_migrate, pid_t, pid),
 				 FIELD(raw_migrate, int, prio), FIELD(raw_migrate, int, orig_cpu),
 				 FIELD(raw_migrate, int, dest_cpu)),
-		.print = "\"comm=%s pid=%d prio=%d orig_cpu=%d dest_cpu=%d\", "
-			 "REC->comm, REC->pid, REC->prio, REC->orig_cpu, REC->dest_cpu",
+		.print = PRINT(
+			"comm=%s pid=%d prio=%d orig_cpu=%d dest_cpu=%d",
+			REC->comm, REC->pid, REC->prio, REC->orig_cpu, REC->dest_cpu),
 	},
 	[SCHED_BATCH_DUMP] = {
 		"task", "task_statedump", SCHED_REC_DUMP, .stacks = true,
@@ -282,9 +288,10 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 				 FIELD(raw_dump, char, comm), FIELD(raw_dump, char, state_char),
 				 FIELD(raw_dump, bool, iowait), FIELD(raw_dump, bool, memstall),
 				 FIELD(raw_dump, u64, cgroup)),
-		.print = "\"pid=%d tgid=%d comm=%s state=%s iowait=%d cpu=%d wchan=%s cgroup=%llu memstall=%d\", "
-			 "REC->pid, REC->tgid, REC->comm, REC->state_char, REC->iowait, REC->cpu, "
-			 "REC->wchan, REC->cgroup, REC->memstall",
+		.print = PRINT(
+			"pid=%d tgid=%d comm=%s state=%s iowait=%d cpu=%d wchan=%s cgroup=%llu memstall=%d",
+			REC->pid, REC->tgid, REC->comm, REC->state_char, REC->iowait, REC->cpu,
+			REC->wchan, REC->cgroup, REC->memstall),
 	},
 	[SCHED_BATCH_THROTTLE] = { "sched", "sched_cfs_throttle", SCHED_REC_THROTTLE, QUOTA },
 	[SCHED_BATCH_UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", SCHED_REC_UNTHROTTLE, QUOTA },
@@ -296,9 +303,10 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 				 FIELD(raw_interrupt, int, prio), FIELD(raw_interrupt, u8, kind),
 				 FIELD(raw_interrupt, bool, in_call),
 				 FIELD(raw_interrupt, char, name)),
-		.print = "\"kind=%s ns=%u in_call=%d prio=%d name=%s\", "
-			 "__print_symbolic(REC->kind, { 0, \"irq\" }, { 1, \"softirq\" }, { 2, \"steal\" }), "
-			 "REC->ns, REC->in_call, REC->prio, REC->name",
+		.print = PRINT(
+			"kind=%s ns=%u in_call=%d prio=%d name=%s",
+			__print_symbolic(REC->kind, { 0, "irq" }, { 1, "softirq" }, { 2, "steal" }),
+			REC->ns, REC->in_call, REC->prio, REC->name),
 	},
 };
 

@@ -76,9 +76,15 @@ static const struct {
 	const char *sign;
 	const char *why;
 } misprints[] = {
-	{ "ms): sched_",	"it was printed with the option verbose. Set noverbose, and read the trace again" },
-	{ " type: ",		"it was printed with the option raw or hex. Set noraw and nohex, and read the trace again" },
-	{ "sched_switch: prev_", "its events lack their time and CPU, as without the option context-info" },
+	{ "ms): sched_",
+	  "it was printed with the option verbose. Set noverbose, and read the trace again"
+	},
+	{ " type: ",
+	  "it was printed with the option raw or hex. Set noraw and nohex, and read the trace again"
+	},
+	{ "sched_switch: prev_",
+	  "its events lack their time and CPU, as without the option context-info"
+	},
 };
 
 static const struct wrapping *find_wrapping(const char *head, size_t len)
@@ -194,7 +200,8 @@ static int read_other(struct text *text, const char *line, const char *end)
 	};
 
 	if (!text->records && memchr(line, '\0', end - line))
-		return refuse(text, "this is neither a perf.data, a trace.dat, a Perfetto trace nor text");
+		return refuse(text,
+			      "this is neither a perf.data, a trace.dat, a Perfetto trace nor text");
 
 	if (*line == '#') {
 		read_comment(text, line);
@@ -242,8 +249,9 @@ static int read_record(struct text *text, int kind, const struct sched_ftrace_en
 		return 0;
 	}
 	if (entry->count && !may_be_nanoseconds(text, ctx->time))
-		return refuse(text, "the time stamp is not in seconds, as with the clocks counter, uptime and x86-tsc.\n"
-				    "Set trace_clock to local, global, mono or boot");
+		return refuse(text,
+			      "the time stamp is not in seconds, as with the clocks counter, uptime and x86-tsc.\n"
+			      "Set trace_clock to local, global, mono or boot");
 
 	text->records++;
 	err = sched_ftrace__record(text->ft, ctx->cpu, ctx->time);

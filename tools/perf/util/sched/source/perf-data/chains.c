@@ -415,7 +415,8 @@ void sched_chains__warn(const struct sched_chains *chains)
 		pr_warning("         Check the sysctl kernel.kptr_restrict, or use --kallsyms or --vmlinux.\n");
 
 	if (chains->nr_empty)
-		pr_warning("Warning: %" PRIu64 " sleep%s an empty call chain, so only a wakeup can tell the cause.\n"
+		pr_warning("Warning: %" PRIu64
+			   " sleep%s an empty call chain, so only a wakeup can tell the cause.\n"
 			   "         The kernel gives none for a thread that is running a KVM guest.\n",
 			   chains->nr_empty, chains->nr_empty > 1 ? "s have" : " has");
 	if (chains->stacks)

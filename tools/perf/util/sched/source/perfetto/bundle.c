@@ -26,8 +26,9 @@ static void next_in_list(struct perfetto_bundle *b, enum perfetto_list list)
 		b->event = field.bytes;
 		time = proto__find(b->event, EVENT_TIME).value;
 	} else {
-		if (!proto__varint(&b->columns[list == PERFETTO_WAKINGS ? WAKING_TIME : SWITCH_TIME],
-				   &delta))
+		int column = list == PERFETTO_WAKINGS ? WAKING_TIME : SWITCH_TIME;
+
+		if (!proto__varint(&b->columns[column], &delta))
 			goto end;
 		time = b->times[list] + delta;
 	}
@@ -48,12 +49,17 @@ static void choose_next(struct perfetto_bundle *b)
 	b->time = *b->events.bad ? UINT64_MAX : b->times[b->next] ?: 1;
 }
 
+/* A bundle is a few pages of one CPU's buffer. */
+#define MAX_NAMES 65536
+
 static int read_compact(struct perfetto_bundle *b, struct proto compact)
 {
 	struct proto_field field;
 
 	proto__for_each(field, compact) {
-		if (field.nr == COMPACT_NAME) {
+		if (field.nr == COMPACT_NAME && b->nr_names == MAX_NAMES) {
+			*compact.bad = true;
+		} else if (field.nr == COMPACT_NAME) {
 			if (realloc_array_as_needed(b->names, b->max_names, b->nr_names, NULL))
 				return -1;
 			b->names[b->nr_names++] = field.bytes;

@@ -273,7 +273,8 @@ static int scan_part(struct scan *s, struct perfetto_file *file)
 	part.end = ftello(file->stream);
 	part.time = s->earliest;
 
-	if (ret >= 0 && realloc_array_as_needed(index->parts, index->max_parts, index->nr_parts, NULL))
+	if (ret >= 0 &&
+	    realloc_array_as_needed(index->parts, index->max_parts, index->nr_parts, NULL))
 		ret = -ENOMEM;
 	if (ret >= 0 && part.time != UINT64_MAX)
 		index->parts[index->nr_parts++] = part;
