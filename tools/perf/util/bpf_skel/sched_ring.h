@@ -12,7 +12,7 @@
  * is never split: the last one runs on into the slack, and the next starts as far
  * from the beginning.
  *
- * A ring has one writer at a time: each runs with interrupts off, or else sets @busy.
+ * Every program that writes runs with interrupts off, so a ring has one writer at a time.
  * It is ordered as perf's own ring buffer is:
  *
  *   BPF                               perf
@@ -102,7 +102,6 @@ struct sched_ring_irqs {
  * @rung: BPF has rung the doorbell, and perf has not answered
  * @head: the end of the last whole event
  * @pos: where the next record goes
- * @busy: an event is being written with interrupts on; theirs count as lost meanwhile
  * @lost: events that were dropped, and not yet told of
  * @time: the high half of the stream's time, plus one; 0 after a loss
  * @current: the slot of the stream's current task
@@ -125,7 +124,6 @@ struct sched_ring {
 
 	__u64 head;
 	__u64 pos;
-	__u64 busy;
 	__u64 lost;
 	__u64 time;
 	__u64 current;

@@ -122,8 +122,8 @@ static __always_inline void tell_time(struct sched_ring *ring, u64 time)
 	ring->lost = 0;
 }
 
-static __always_inline struct sched_ring *__begin_event(struct task_struct *current, u64 *time,
-							bool interruptible)
+/* Returns the ring if an event is to be written. End that with ADD_EVENT() and publish(). */
+static __always_inline struct sched_ring *begin_event(struct task_struct *current, u64 *time)
 {
 	u32 wanted = *(volatile u32 *)&mode;
 	struct sched_ring *ring;
@@ -137,25 +137,17 @@ static __always_inline struct sched_ring *__begin_event(struct task_struct *curr
 	}
 	if (ring->left_out)
 		return NULL;
-	if (wanted == SCHED_RING_PAUSED || ring->busy || !has_room(ring)) {
+	if (wanted == SCHED_RING_PAUSED || !has_room(ring)) {
 		ring->lost++;
 		ring->time = 0;
 		return NULL;
 	}
 
-	ring->busy = interruptible;
-	asm volatile("" ::: "memory");
 	*time = now();
 	if (ring->time != (*time >> 32) + 1)
 		tell_time(ring, *time);
 	tell_current(ring, current);
 	return ring;
-}
-
-/* Returns the ring if an event is to be written. End that with ADD_EVENT() and publish(). */
-static __always_inline struct sched_ring *begin_event(struct task_struct *current, u64 *time)
-{
-	return __begin_event(current, time, false);
 }
 
 #define ADD_EVENT(ring, type, kind, slot, when) ({			\
@@ -242,12 +234,15 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 	struct sched_ring *ring;
 	u64 time, slot;
 
-	/* A task that wakes itself takes no lock, and leaves interrupts on. */
-	ring = __begin_event(current, &time, task == current);
+	/* A task that wakes itself leaves interrupts on, and ends no wait. */
+	count = preempt_count(current);
+	if (task == current && !(count & hardirq_mask))
+		return 0;
+
+	ring = begin_event(current, &time);
 	if (!ring)
 		return 0;
 
-	count = preempt_count(current);
 	if (count & hardirq_mask)
 		where = SCHED_WAKEUP_HARDIRQ;
 	if (in_serving_softirq(current, count))
@@ -268,8 +263,6 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 	rec->stack = stack;
 	rec->where = where | (task->thread_info.cpu & SCHED_WAKEUP_CPU);
 	publish(ring);
-	asm volatile("" ::: "memory");
-	ring->busy = false;
 	return 0;
 }
 
