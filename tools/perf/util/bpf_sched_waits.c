@@ -126,6 +126,15 @@ static int attach_interrupts(struct sched_programs *p, const struct btf *btf)
 	return 0;
 }
 
+static void choose_disks(struct sched_programs *p, const struct btf *btf)
+{
+	p->disks = has(btf, "btf_trace_block_getrq", BTF_KIND_TYPEDEF) &&
+		   has(btf, "btf_trace_writeback_dirty_folio", BTF_KIND_TYPEDEF);
+	bpf_program__set_autoload(p->skel->progs.waits_dirty, p->disks);
+	bpf_program__set_autoload(p->skel->progs.waits_request, p->disks);
+	bpf_program__set_autoload(p->skel->progs.waits_complete, p->disks);
+}
+
 static int ignore_bell(void *ctx __maybe_unused, void *data __maybe_unused,
 		       size_t size __maybe_unused)
 {
@@ -171,6 +180,7 @@ static int try_load(struct sched_programs *p, const struct btf *btf)
 		return -errno;
 
 	set_constants(p, btf);
+	choose_disks(p, btf);
 	choose_quotas(p, btf);
 	bpf_program__set_autoload(p->skel->progs.waits_moved, p->cgroups);
 	choose_interrupts(p);

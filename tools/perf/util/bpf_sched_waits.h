@@ -26,6 +26,7 @@ struct strbuf;
  * @interrupts: whether those are recorded
  * @softirqs: and whether the softirqs that follow them are timed
  * @nr_rings: one for each CPU that is present
+ * @disks: the users of disks are recorded
  * @doorbell: a descriptor that is readable when the rings should be drained
  */
 struct sched_programs {
@@ -38,6 +39,7 @@ struct sched_programs {
 	bool interrupts;
 	bool softirqs;
 	int nr_rings;
+	bool disks;
 	int doorbell;
 
 	/* private: */

@@ -20,7 +20,8 @@
  *   without WHAT...          wakeups, migrations, quotas, chains, registers, cgroups, or
  *                            fields: those that the series adds to sched_switch
  *   with WHAT...             runtime (sched_stat_runtime), overwrite, only=CGROUP (as by -G),
- *                            clock=MS (cpu-clock, with that period), user-clock=MS, interrupts
+ *                            clock=MS (cpu-clock, with that period), user-clock=MS, interrupts,
+ *                            objects
  *
  * Then the events, each after its time in ms. Time 0 is 1 s on the recording's clock.
  * A and B are the name that a thread was declared with, or its tid.
@@ -42,8 +43,11 @@
  *                                  may be [in_call], and steal, which has no name
  *   A found N of=N cause=N [on=N] [holder=N] [futex=N] [object=NAME] [state=S] [stuck]
  *           [forever] [dormant]    in /proc, afterwards; numbers as in hang-record.h
+ *   A used BYTES [device=1] [cpu=0]       a disk did that for A, or for a CGROUP's writeback
  *   CGROUP throttled [cpu=0]       likewise unthrottled
  *   lost N [cpu=0]                 the kernel reports that it dropped N events
+ *
+ * With objects, a sleep or a wakeup can have [file|fault|pipe|socket|disk=NAME [device=N]].
  *
  * A thread must be on a CPU to act, unless that is the first event of its CPU. A line
  * with the word "unseen" happens, but leaves no record.
@@ -82,7 +86,7 @@
 enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
 enum {
 	SWITCH, WAKING, WAKEUP_NEW, MIGRATE, THROTTLE, UNTHROTTLE, DUMP, RUNTIME, CLOCK,
-	INTERRUPTED, NR_EVENTS
+	INTERRUPTED, DISK_USED, NR_EVENTS
 };
 
 #define SLEEP_FRAMES	"__schedule,schedule"
@@ -148,6 +152,10 @@ static struct perf_file file = {
 			FIELD("u32 ns", 8, 4) FIELD("int prio", 12, 4) FIELD("u8 kind", 16, 1)
 			FIELD("bool in_call", 17, 1) FIELD("char name[30]", 18, 30),
 			"\"ns=%u\", REC->ns", {} },
+		[DISK_USED] = { "sched", NULL,
+			FIELD("char comm[16]", 8, 16) FIELD("pid_t tgid", 24, 4)
+			FIELD("u32 device", 28, 4) FIELD("u64 cgroup", 32, 8)
+			FIELD("u32 bytes", 40, 4), "\"bytes=%u\", REC->bytes", {} },
 	},
 };
 
@@ -531,6 +539,27 @@ static void add_thread_fields(const struct thread *t)
 	ADD(&fields, u32, t->tid, t->prio);
 }
 
+static void add_object_fields(void)
+{
+	static const char *const types[] = { "file=", "fault=", "pipe=", "socket=", "disk=" };
+	char name[64] = "";
+	u32 type = 0;
+
+	if (!file.tracepoints[DISK_USED].name)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		const char *word = option(types[i]);
+		char *text = word ? unescape(word, strlen(word)) : NULL;
+
+		if (text)
+			snprintf(name, sizeof(name), "%s", text);
+		type = text ? i : type;
+		free(text);
+	}
+	ADD(&fields, u32, type, number_option("device=", 0));
+	add(&fields, name, sizeof(name));
+}
+
 static void switch_to(struct thread *next, int cpu, char state, bool iowait, bool memstall,
 		      struct stack stack)
 {
@@ -552,6 +581,7 @@ static void switch_to(struct thread *next, int cpu, char state, bool iowait, boo
 	ADD(&fields, u64, letter ? 1 << (strlen(STATE_LETTERS "p") - strlen(letter)) : 0);
 	add_thread_fields(next);
 	ADD(&fields, char, state, 0, iowait, memstall);
+	add_object_fields();
 	/* A thread that has been released has no id left. */
 	if (state == 'X')
 		at.tid = -1;
@@ -573,6 +603,7 @@ static void wake(int event, const struct thread *t, int cpu, int flags, struct s
 {
 	add_thread_fields(t);
 	ADD(&fields, u32, t->cpu, ms_to_ns(option("late=") ?: "0"));
+	add_object_fields();
 	add_sample(event, origin_of(cpu), flags, stack);
 }
 
@@ -720,6 +751,18 @@ static void took(const char *what)
 	add_sample(INTERRUPTED, origin_of(cpu), 0, (struct stack){});
 }
 
+static void used(const char *who)
+{
+	const struct thread *t = *who == '/' ? &(struct thread){ .cgroup = cgroup_id(who) } :
+					       find_thread(who);
+
+	add(&fields, t->comm, COMM_LEN);
+	ADD(&fields, u32, t->pid, number_option("device=", 1));
+	ADD(&fields, u64, t->cgroup);
+	ADD(&fields, u32, number(take("a number of bytes")));
+	add_sample(DISK_USED, origin_of(cpu_option("cpu=", 0)), 0, (struct stack){});
+}
+
 static void add_quota(int event, const char *cgroup)
 {
 	int cpu = cpu_option("cpu=", 0);
@@ -778,7 +821,7 @@ static void read_event(void)
 		VERB(runs), VERB(sleeps), VERB(wakes), VERB(forks), VERB(exits), VERB(renames),
 		VERB(execs), VERB(joins), VERB(moves), VERB(dumped), VERB(throttled),
 		VERB(unthrottled), VERB(lost), VERB(sampled), VERB(took), VERB(found),
-		VERB(takes),
+		VERB(takes), VERB(used),
 	};
 	char *word = take("a time"), *end;
 	double ms = strtod(word, &end);
@@ -853,6 +896,20 @@ static void read_clock(const char *ms, bool user)
 		};
 }
 
+static void read_objects(void)
+{
+	static char in_switch[4096], in_waking[4096];
+	struct tracepoint *tp = file.tracepoints;
+
+	snprintf(in_switch, sizeof(in_switch), "%s" FIELD("u32 object_type", 68, 4)
+		 FIELD("u32 device", 72, 4) FIELD("char object[64]", 76, 64), tp[SWITCH].fields);
+	snprintf(in_waking, sizeof(in_waking), "%s" FIELD("u32 object_type", 40, 4)
+		 FIELD("u32 device", 44, 4) FIELD("char object[64]", 48, 64), wakeup_fields);
+	tp[SWITCH].fields = in_switch;
+	tp[WAKING].fields = in_waking;
+	tp[DISK_USED].name = "sched_disk_used";
+}
+
 static void read_setting(void)
 {
 	const char *word = take_at(0);
@@ -876,6 +933,8 @@ static void read_setting(void)
 			file.tracepoints[RUNTIME].name = "sched_stat_runtime";
 		if (option("interrupts"))
 			file.tracepoints[INTERRUPTED].name = "sched_interrupted";
+		if (option("objects"))
+			read_objects();
 		if (only)
 			snprintf(file.cgroup, sizeof(file.cgroup), "%s", only);
 		overwrite |= !!option("overwrite");

@@ -43,6 +43,7 @@ enum sched_batch_event {
 	SCHED_BATCH_THROTTLE,
 	SCHED_BATCH_UNTHROTTLE,
 	SCHED_BATCH_INTERRUPT,
+	SCHED_BATCH_DISK,
 	SCHED_BATCH_NR_EVENTS
 };
 
@@ -85,6 +86,7 @@ enum sched_rec_kind {
 	SCHED_REC_CURRENT,		/* just a head: the task in @slot is on the CPU */
 	SCHED_REC_STACK,
 	SCHED_REC_IRQ,
+	SCHED_REC_OBJECT,
 
 	SCHED_REC_FIRST_NOTE = 0x40,
 	SCHED_REC_USER_STACK = SCHED_REC_FIRST_NOTE,
@@ -101,6 +103,7 @@ enum sched_rec_kind {
 	SCHED_REC_THROTTLE,
 	SCHED_REC_UNTHROTTLE,
 	SCHED_REC_INTERRUPT,
+	SCHED_REC_DISK,
 };
 
 /* Every record begins with this. @words is its whole size, in units of 4 bytes. */
@@ -140,6 +143,40 @@ struct sched_rec_stack {
 	__u64 ips[];
 };
 
+/* What the data of an object are. A path has its names from the last, each with a '/' after it. */
+enum sched_object_form {
+	SCHED_OBJECT_FILE = 1,	/* a path */
+	SCHED_OBJECT_MAPPED,	/* likewise, for a page fault */
+	SCHED_OBJECT_FIFO,	/* likewise */
+	SCHED_OBJECT_PIPE,	/* the 64-bit number of its inode */
+	SCHED_OBJECT_SOCKET,	/* likewise, for one that has no address */
+	SCHED_OBJECT_UNIX,	/* a sun_path */
+	SCHED_OBJECT_TCP,	/* a struct sched_rec_peer */
+	SCHED_OBJECT_UDP,	/* likewise */
+	SCHED_OBJECT_DISK,	/* its name, up to a NUL */
+};
+
+#define SCHED_OBJECT_FORM	0x00ffU
+#define SCHED_OBJECT_CUT	0x0100U		/* the path lacks its beginning */
+#define SCHED_OBJECT_DELETED	0x0200U
+
+/* No object has slot 0. @device is the kernel's number for the whole disk that it is on, or 0. */
+struct sched_rec_object {
+	struct sched_rec head;
+	__u32 device;
+	__u16 form;
+	__u16 len;
+	char data[];
+};
+
+#define SCHED_OBJECT_MAX_DATA	(SCHED_REC_MAX_SIZE - sizeof(struct sched_rec_object))
+
+/* @address is a struct in6_addr, to which one of IPv4 is mapped. */
+struct sched_rec_peer {
+	__u64 address[2];
+	__u32 port;
+};
+
 /* The current task is in futex(2). @head.slot is the operation. */
 struct sched_rec_futex {
 	struct sched_rec head;
@@ -170,10 +207,11 @@ struct sched_rec_sleep {
 	__u8 flags;
 };
 
-/* The current task leaves as in @sleep, and the event's becomes current. */
+/* The current task leaves as in @sleep, and the event's becomes current. @object is a slot. */
 struct sched_rec_switch {
 	struct sched_rec_event event;
 	struct sched_rec_sleep sleep;
+	__u32 object;
 };
 
 #define SCHED_WAKEUP_CPU	0x3fffU
@@ -185,6 +223,7 @@ struct sched_rec_wakeup {
 	struct sched_rec_event event;
 	__u16 stack;
 	__u16 where;
+	__u32 object;
 };
 
 struct sched_rec_migrate {
@@ -235,6 +274,21 @@ struct sched_rec_interrupt {
 struct sched_rec_late {
 	struct sched_rec head;
 	__u32 ns;
+};
+
+/* A process, or if @pid is 0, the writeback of whoever is in @cgroup. */
+struct sched_disk_user {
+	__u64 cgroup;
+	__u64 comm[2];
+	__u32 pid;
+};
+
+/* The disk @device has just read or written @bytes for @user. */
+struct sched_rec_disk {
+	struct sched_rec_event event;
+	__u32 device;
+	__u32 bytes;
+	struct sched_disk_user user;
 };
 
 #pragma pack(pop)

@@ -216,9 +216,11 @@ int BPF_PROG(waits_irq_exit)
 		irqs->softirqs = 0;
 
 	time = now();
-	if ((current->pid || irqs->softirqs || time - irqs->start >= MIN_IDLE_NS) &&
+	if ((current->pid || irqs->softirqs || ring->disks.latest ||
+	     time - irqs->start >= MIN_IDLE_NS) &&
 	    begin_event(current, &time)) {
 		tell_hardirq(ring, time);
+		tell_disks(ring, time, false);
 		if (steal)
 			add_interrupt(ring, SCHED_SOURCE_STEAL, steal, time);
 		if (soft && !irqs->softirqs)

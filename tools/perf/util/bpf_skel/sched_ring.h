@@ -28,6 +28,8 @@
 #define SCHED_RING_RESERVE	4096
 #define SCHED_RING_SLACK	1024
 
+#define SCHED_RING_OBJECTS	1024
+#define SCHED_RING_DISK_USES	8
 #define SCHED_RING_TASKS	1024
 #define SCHED_RING_STEP_BITS	15
 #define SCHED_RING_STEP_WAYS	4
@@ -50,6 +52,39 @@ struct sched_ring_task {
 	__u64 comm[2];
 	__u64 nr_moves;
 	__u64 pad[3];
+};
+
+/* A walk from a file up to a task's root. See sched_files.bpf.h. */
+struct sched_ring_path {
+	__u64 dentry, mount;
+	__u64 root_dentry, root_mount;
+	__u64 name, len;	/* of the last step */
+	__u64 hash;
+	__u64 size;		/* of what has been copied */
+	__u32 full;		/* no more is */
+	__u32 whole;		/* it has come to a root */
+};
+
+struct sched_ring_objects {
+	struct sched_ring_path walk;
+	__u64 pipefs;			/* its super block, once that has been seen */
+	__u64 found;			/* the file of a fault */
+	__u32 poll_at, select_at;	/* see sched_tell_poll() */
+	__u64 hashes[SCHED_RING_OBJECTS];
+};
+
+/* It is free if all its @bytes have been @told. The first of the rest came at @since. */
+struct sched_ring_disk_use {
+	__u64 since;
+	__u32 bytes, told;
+	__u32 device;
+	struct sched_disk_user user;
+};
+
+/* @latest is the struct gendisk of the last request to complete since the CPU's last switch. */
+struct sched_ring_disks {
+	__u64 latest;
+	struct sched_ring_disk_use uses[SCHED_RING_DISK_USES];
 };
 
 /* A call of throttle_cfs_rq() or unthrottle_cfs_rq(), which may yet do nothing. */
@@ -112,6 +147,8 @@ struct sched_ring_irqs {
  * @quotas: by whether it is a throttle
  * @irqs: interrupts and timers
  * @ips: a kernel stack, as it was last unwound
+ * @disks: see sched_disks.bpf.h
+ * @objects: see sched_objects.bpf.h
  * @tasks: by slot
  * @steps: see sched_stacks.bpf.h
  * @data: the records
@@ -136,6 +173,8 @@ struct sched_ring {
 	struct sched_ring_quota quotas[2];
 	struct sched_ring_irqs irqs;
 	__u64 ips[SCHED_REC_MAX_FRAMES + 1];
+	struct sched_ring_disks disks;
+	struct sched_ring_objects objects;
 
 	struct sched_ring_task tasks[SCHED_RING_TASKS] __attribute__((__aligned__(64)));
 	__u64 steps[(1 << SCHED_RING_STEP_BITS) + 8];

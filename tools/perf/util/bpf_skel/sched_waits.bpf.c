@@ -157,6 +157,7 @@ static __always_inline struct sched_ring *begin_event(struct task_struct *curren
 	__rec;								\
 })
 
+#include "sched_disks.bpf.h"
 #include "sched_irqs.bpf.h"
 
 static __always_inline void note_futex(struct sched_ring *ring, struct task_struct *current)
@@ -197,7 +198,7 @@ SEC("tp_btf/sched_switch")
 int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
 	     unsigned int prev_state)
 {
-	u32 state = 0, flags = SCHED_SLEEP_PREEMPTED, stack = 0;
+	u32 state = 0, flags = SCHED_SLEEP_PREEMPTED, stack = 0, object = 0;
 	struct sched_rec_switch *rec;
 	struct sched_ring *ring;
 	u64 time, slot;
@@ -205,6 +206,7 @@ int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_s
 	ring = begin_event(prev, &time);
 	if (!ring)
 		return 0;
+	tell_disks(ring, time, true);
 
 	if (!preempt) {
 		state = task_state(prev, prev_state);
@@ -212,7 +214,9 @@ int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_s
 	}
 	if (state || (user_frames && prev->pid)) {
 		stack = tell_stack(ctx, ring, SEED_SLEEP);
-		note_futex(ring, prev);
+		object = state ? tell_sleep_object(ring, prev, state) : 0;
+		if (!object)
+			note_futex(ring, prev);
 		note_user_stack(ctx, ring);
 	}
 
@@ -221,6 +225,7 @@ int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_s
 	rec->sleep.stack = stack;
 	rec->sleep.state = state;
 	rec->sleep.flags = flags;
+	rec->object = object;
 	ring->current = slot;
 	publish(ring);
 	return 0;
@@ -229,7 +234,7 @@ int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_s
 static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sched_rec_kind kind)
 {
 	struct task_struct *current = get_current();
-	u32 count, where = 0, stack = 0;
+	u32 count, where = 0, stack = 0, object = 0;
 	struct sched_rec_wakeup *rec;
 	struct sched_ring *ring;
 	u64 time, slot;
@@ -242,6 +247,7 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 	ring = begin_event(current, &time);
 	if (!ring)
 		return 0;
+	tell_disks(ring, time, false);
 
 	if (count & hardirq_mask)
 		where = SCHED_WAKEUP_HARDIRQ;
@@ -252,6 +258,7 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 		if (where)
 			note_timer(ring, task, where, time);
 		stack = tell_stack(ctx, ring, where ? SEED_INTERRUPT : SEED_WAKEUP);
+		object = tell_wakeup_object(ring, task, where);
 		if (!where)
 			note_futex(ring, current);
 		if (!(where & SCHED_WAKEUP_HARDIRQ))
@@ -261,6 +268,7 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 	slot = tell_task(ring, task);
 	rec = ADD_EVENT(ring, sched_rec_wakeup, kind, slot, time);
 	rec->stack = stack;
+	rec->object = object;
 	rec->where = where | (task->thread_info.cpu & SCHED_WAKEUP_CPU);
 	publish(ring);
 	return 0;

@@ -118,6 +118,7 @@ int sched_store__blame(const struct sched_store *store, const struct sched_inter
 	blame->quota = NULL;
 	sched_shares__init(&blame->shares);
 	sched_taken__init(&blame->taken);
+	sched_disks__count(&store->disks, iv, &blame->disk);
 	blame->rank = 0;
 	blame->holder_rank = 0;
 

@@ -14,6 +14,7 @@
  *	time under SCHED_DELAY_CPU, and nobody is to be blamed for the rest.
  * @taken: the interrupts in a run, in the late part of a sleep, or in a real-time thread's
  *	wait for a CPU that it had the right to. The last are among @shares too.
+ * @disk: of a wait for one, who used it meanwhile
  * @rank: of a wait for a CPU, the thread's
  * @holder_rank: if it has one, that of the holders, unless they differ
  */
@@ -22,6 +23,7 @@ struct sched_blame {
 	const struct sched_cgroup *quota;
 	struct sched_shares shares;
 	struct sched_taken taken;
+	struct sched_disk_users disk;
 	u8 rank;
 	u8 holder_rank;
 };

@@ -161,6 +161,7 @@ struct sched_interval {
 			const char *syscall;	/* such as "fsync" */
 			const struct sched_object *object;
 			struct sched_lock_key lock;
+			u32 device;		/* the disk, if that is known */
 			enum sched_cause cause:8;
 			bool uninterruptible;
 			bool signalled;		/* a signal ended the wait */
@@ -178,6 +179,7 @@ static inline void sched_interval__sleep(struct sched_interval *iv, char state,
 	iv->func = sleep->clue.func;
 	iv->syscall = sleep->clue.syscall;
 	iv->object = NULL;
+	iv->device = sleep->device;
 	iv->frames = sleep->frames;
 	iv->futex = sleep->futex;
 }

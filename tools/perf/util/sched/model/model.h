@@ -64,6 +64,7 @@ struct sched_task {
 	u8 rank;		/* when it last left a CPU */
 	const struct sched_cgroup *stopped_by;	/* the quota that it was last stopped by */
 	struct sched_lock_user locks;
+	u32 disk;		/* if one ended its last sleep; @object_name is its name */
 	char *object_name;	/* see sched_report__note_object() */
 };
 

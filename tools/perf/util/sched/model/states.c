@@ -321,6 +321,27 @@ static void note_waker(struct sched_model *m, struct sched_task *task, struct sc
 	}
 }
 
+/* A journal's thread that comes straight from a disk passes on what that has done. */
+static void note_object(struct sched_model *m, struct sched_task *task, struct sched_task *curr,
+			const struct sched_wakeup *wakeup)
+{
+	bool passed_on = curr && curr->t.kthread && curr->disk && task->waker.tid > 0;
+	u32 device = wakeup->device ?: passed_on ? curr->disk : 0;
+	struct sched_interval *iv = &task->open;
+
+	task->disk = 0;
+	if (!wakeup->device)
+		sched_report__note_object(m, task, wakeup->object);
+	if (!device || iv->state != SCHED_BLOCKED || iv->cause != SCHED_CAUSE_DISK)
+		return;
+
+	iv->device = device;
+	if (iv->object)
+		return;
+	sched_report__note_object(m, task, wakeup->device ? wakeup->object : curr->object_name);
+	task->disk = device;
+}
+
 /* Whether a thread that is runnable already can be woken with no switch missing. */
 static bool harmless_wakeup(const struct sched_model *m, const struct sched_task *task)
 {
@@ -388,7 +409,7 @@ void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 
 	note_waker(m, task, curr, e);
 	sched_task__woken(task, iv, wakeup);
-	sched_report__note_object(m, task, wakeup->object);
+	note_object(m, task, curr, wakeup);
 	if (wakeup->late && iv->state == SCHED_BLOCKED && iv->cause != SCHED_CAUSE_IDLE) {
 		iv->expired = m->now - min(wakeup->late, m->now - iv->start);
 		iv->timer_cpu = e->ctx.cpu;

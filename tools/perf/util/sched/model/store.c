@@ -164,6 +164,7 @@ void sched_store__exit(struct sched_store *store)
 		sched_holders__exit(&store->cpus[cpu].holders);
 		sched_interrupts__exit(&store->cpus[cpu].interrupts);
 	}
+	sched_disks__exit(&store->disks);
 	free(store->threads);
 	free(store->cpus);
 	free(store->legs);

@@ -19,6 +19,7 @@
 #include <stdbool.h>
 #include <linux/types.h>
 #include "util/stacks/table.h"
+#include "disks.h"
 #include "interrupts.h"
 
 /**
@@ -78,6 +79,7 @@ struct sched_cpu_track {
  * struct sched_store - start with it zeroed
  * @cpus: SCHED_MAX_CPUS of them, from the model
  * @nr_cpus: one more than the highest that has had an event
+ * @disks: who used them
  * @some_tasks: others than the recorded ones may have had a CPU since its last turn
  * @threads: by serial; some are empty. This and all below is only filled by
  *	sched_store__add(), and then threads must not be freed.
@@ -89,6 +91,7 @@ struct sched_cpu_track {
 struct sched_store {
 	struct sched_cpu_track *cpus;
 	int nr_cpus;
+	struct sched_disks disks;
 	bool some_tasks;
 	struct sched_track *threads;
 	size_t nr_threads;

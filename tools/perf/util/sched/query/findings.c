@@ -9,6 +9,8 @@
 #define MIN_NS		(20 * NSEC_PER_MSEC)
 #define MIN_OF_SPAN	5	/* percent */
 
+#define MIN_NEIGHBOUR_BYTES (256 * 1024)
+
 #define MIN_HUNG_NS	NSEC_PER_SEC
 #define MIN_LATE_NS	NSEC_PER_MSEC
 #define MIN_DEADLOCK_NS	(500 * NSEC_PER_MSEC)
@@ -214,9 +216,28 @@ static bool find_late(const struct sched_summary *sum, struct sched_finding *f)
 	return sum->rec->coverage.scope.interrupts;
 }
 
+/* One who has a third of what the disk did, if it served others in a good part of the waits. */
+static void find_neighbour(struct sched_finding *f, const struct sched_competitors *disk)
+{
+	const struct sched_competitor *c = disk->list, *end = c + disk->nr;
+
+	while (c < end && sched_group__has(f->group, c->comm, c->cgroup))
+		c++;
+	if (c == end || c->bytes < max_t(u64, disk->bytes / 3, MIN_NEIGHBOUR_BYTES) ||
+	    !is_share(disk->crowded_ns, f->ns, 25))
+		return;
+	f->by.who = (struct sched_culprit){
+		.comm = c->comm, .cgroup = c->cgroup, .ns = c->bytes, .tid = SCHED_CROWD
+	};
+	f->disk = disk;
+}
+
 static bool find_disk(const struct sched_summary *sum, struct sched_finding *f)
 {
-	take_wait(f, SCHED_CAUSE_DISK);
+	const struct sched_wait *wait = take_wait(f, SCHED_CAUSE_DISK);
+
+	if (wait->competitors)
+		find_neighbour(f, wait->competitors);
 	return is_large(sum, f);
 }
 
@@ -347,7 +368,8 @@ static bool is_told(const struct sched_summary *sum, const struct sched_findings
 			return true;
 		if ((f->lock && old->lock == f->lock) || is_stuck(old, f) ||
 		    sched_standstill__covers(sum->rec, old, f) ||
-		    (cpu && is_member(&old->by.who, f->group)) ||
+		    ((cpu || (old->disk && f->what == old->what)) &&
+		     is_member(&old->by.who, f->group)) ||
 		    (f->tier == BUSY && old->tier < BUSY && f->ns < old->ns))
 			return true;
 		alike += old->trouble == f->trouble;
@@ -386,6 +408,24 @@ static void look_at_group(const struct sched_summary *sum, const struct sched_gr
 		f->weight = troubles[f->trouble].root ? heaviest + f->ns / 1024 : f->weight;
 		if ((!best->ns || goes_before(f, best)) && !is_told(sum, found, f))
 			*best = *f;
+	}
+}
+
+/* Whoever floods a disk waits for it too, but the news is whom it crowds out. */
+static void prefer_victim(const struct sched_summary *sum, const struct sched_findings *found,
+			  struct sched_finding *best)
+{
+	const struct sched_group *flooder = best->group;
+
+	for (size_t i = 0; i < sum->peers.nr; i++) {
+		struct sched_finding f = {
+			.trouble = SCHED_TROUBLE_DISK, .group = sum->peers.all[i], .tier = HELD_UP
+		};
+
+		if (find_disk(sum, &f) && is_member(&f.by.who, flooder) &&
+		    is_worth_telling(sum, &f) && !is_told(sum, found, &f) &&
+		    (!best->disk || f.ns > best->ns))
+			*best = f;
 	}
 }
 
@@ -472,6 +512,8 @@ void sched_summary__findings(const struct sched_summary *sum, struct sched_findi
 			look_at_group(sum, peers->all[i], found, &best);
 		if (!best.ns)
 			break;
+		if (best.trouble == SCHED_TROUBLE_DISK && !best.disk)
+			prefer_victim(sum, found, &best);
 
 		for (size_t i = 0; i < peers->nr; i++)
 			best.namesakes |=

@@ -38,6 +38,7 @@ enum sched_trouble {
  * @quota: if throttled, whose quota accounts for most of that; else NULL
  * @lock: the lock
  * @object: the file that has a good part of the waits, or NULL
+ * @disk: if @by is a neighbour on the disk, and so has bytes for time, all its users
  * @late: of a real-time thread, the worst time
  * @by: who had the CPU or the lock; it has no time if nobody stands out
  * @own: that is the group itself
@@ -57,6 +58,7 @@ struct sched_finding {
 	const struct sched_cgroup *quota;
 	const struct sched_lock *lock;
 	const struct sched_object_sum *object;
+	const struct sched_competitors *disk;
 	const struct sched_lateness *late;
 	struct sched_verdict by;
 	bool own;

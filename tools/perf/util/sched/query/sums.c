@@ -114,6 +114,8 @@ int sched_sums__add(struct sched_sums *sums, const struct sched_interval *iv,
 
 	if (percentiles && sched_lengths__add(&wait->lengths, ns))
 		return -ENOMEM;
+	if (sched_competitors__add(&wait->competitors, &blame->disk, ns))
+		return -ENOMEM;
 	if (iv->object &&
 	    sched_object_sums__add(&wait->objects, (struct sched_object_sum){ iv->object, ns, 1 }))
 		return -ENOMEM;
@@ -150,6 +152,7 @@ static int merge_wait(struct sched_sums *sums, const struct sched_wait *other,
 	return sched_tally__merge(&wait->by, &other->by) ?:
 	       sched_tally__merge(&wait->detail, &other->detail) ?:
 	       sched_object_sums__merge(&wait->objects, &other->objects) ?:
+	       sched_competitors__merge(&wait->competitors, other->competitors) ?:
 	       sched_lengths__merge(&wait->lengths, &other->lengths);
 }
 
@@ -202,6 +205,7 @@ void sched_sums__exit(struct sched_sums *sums)
 		sched_tally__exit(&wait->detail);
 		sched_object_sums__exit(&wait->objects);
 		sched_lengths__exit(&wait->lengths);
+		free(wait->competitors);
 		free(wait);
 	}
 	sched_losses__delete(sums->losses);

@@ -6,6 +6,7 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
+#include "competitors.h"
 #include "lengths.h"
 #include "losses.h"
 #include "object-sums.h"
@@ -29,6 +30,7 @@
  * @facts: of the longest
  * @detail: throttled time by quota; or for 'other', the time with functions as names
  * @objects: the time by object
+ * @competitors: of the disk; or NULL
  * @lengths: for percentiles, if they were asked for
  */
 struct sched_wait {
@@ -45,6 +47,7 @@ struct sched_wait {
 	struct sched_facts facts;
 	struct sched_tally detail;
 	struct sched_object_sums objects;
+	struct sched_competitors *competitors;
 	struct sched_lengths lengths;
 
 	/* private: */

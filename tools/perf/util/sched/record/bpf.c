@@ -97,6 +97,8 @@ static bool is_recorded(enum sched_batch_event event)
 {
 	if (event == SCHED_BATCH_INTERRUPT)
 		return rec.programs->interrupts;
+	if (event == SCHED_BATCH_DISK)
+		return rec.programs->disks;
 	return rec.programs->quotas ||
 	       (event != SCHED_BATCH_THROTTLE && event != SCHED_BATCH_UNTHROTTLE);
 }

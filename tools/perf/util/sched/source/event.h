@@ -44,6 +44,7 @@ enum sched_event_kind {
 	SCHED_EV_DUMP,		/* it finds @tid as in @dump */
 	SCHED_EV_BLOCKED,	/* the last sleep of @tid was as in @sleep, but for the state */
 	SCHED_EV_INTERRUPT,	/* its CPU was taken from it, as in @interrupt */
+	SCHED_EV_DISK,		/* a disk has done work, mostly for another, as in @disk */
 	SCHED_EV_RUNNING,	/* nothing more */
 
 	/* Halves of a switch, where &sched_scope.switches_only. @tid is not set. */
@@ -107,6 +108,16 @@ struct sched_futex {
 	u16 op;
 };
 
+/* What a recorder took a wait to be for. These numbers are in recordings. */
+enum sched_object_type {
+	SCHED_FOR_FILE,
+	SCHED_FOR_FAULT,	/* a mapped file */
+	SCHED_FOR_PIPE,
+	SCHED_FOR_SOCKET,
+	SCHED_FOR_DISK,
+	SCHED_NR_OBJECT_TYPES
+};
+
 /**
  * struct sched_sleep - how a thread left the CPU, or how a state dump found it
  * @state: a procfs letter; 'X' in a thread's last switch
@@ -118,6 +129,7 @@ struct sched_futex {
  * @frames: its call chain; in a dump, just its wchan
  * @futex: what it waits on
  * @object: or else the file's path, the peer or the pipe, as users are to see it
+ * @device: the disk that the file is on
  */
 struct sched_sleep {
 	char state;
@@ -129,6 +141,7 @@ struct sched_sleep {
 	const struct sched_frames *frames;
 	struct sched_futex futex;
 	const char *object;
+	u32 device;
 };
 
 /**
@@ -143,6 +156,7 @@ struct sched_sleep {
  * @frames: the waker's call chain
  * @futex: the waker's call
  * @object: as in &struct sched_sleep, where only the wakeup tells, as for a poll
+ * @device: the disk that ended the wait, which is then the @object for want of a file
  */
 struct sched_wakeup {
 	int target_cpu;
@@ -155,6 +169,7 @@ struct sched_wakeup {
 	const struct sched_frames *frames;
 	struct sched_futex futex;
 	const char *object;
+	u32 device;
 };
 
 struct sched_migrate {
@@ -179,6 +194,15 @@ struct sched_dump {
 struct sched_quota {
 	u64 cgroup;
 	int cpu;
+};
+
+/* @bytes were read or written for the process @pid, or if that is 0, by writeback for @cgroup. */
+struct sched_disk_use {
+	const char *comm;
+	u64 cgroup;
+	int pid;
+	u32 device;
+	u32 bytes;
 };
 
 enum sched_taker {
@@ -275,6 +299,7 @@ struct sched_current {
  * @dump: the state, cgroup, process and CPU of @tid
  * @quota: see &struct sched_quota
  * @interrupt: see &struct sched_interrupt
+ * @disk: see &struct sched_disk_use
  * @sample: see &struct sched_sample
  * @hole: see &struct sched_hole
  * @exec: the new name comes from an exec
@@ -297,6 +322,7 @@ struct sched_event {
 		struct sched_dump dump;
 		struct sched_quota quota;
 		struct sched_interrupt interrupt;
+		struct sched_disk_use disk;
 		struct sched_sample sample;
 		struct sched_hole hole;
 		bool exec;

@@ -31,6 +31,7 @@
  * @futexes: &sched_sleep.futex
  * @objects: &sched_sleep.object
  * @interrupts: SCHED_EV_INTERRUPT, and &sched_wakeup.late
+ * @disks: SCHED_EV_DISK
  * @samples: samples of running time
  * @kernel: its version as by SCHED_KERNEL(), or 0
  * @cpus: the CPUs that were recorded, if @some_cpus
@@ -55,6 +56,7 @@ struct sched_scope {
 	bool futexes;
 	bool objects;
 	bool interrupts;
+	bool disks;
 	bool samples;
 	u32 kernel;
 	DECLARE_BITMAP(cpus, SCHED_SCOPE_MAX_CPUS);

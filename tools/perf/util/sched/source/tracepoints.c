@@ -128,6 +128,18 @@ static int handle_interrupt(struct sched_source *src, struct sched_fields *f, st
 	return irq->name ? 1 : -ENOMEM;
 }
 
+static int handle_disk(struct sched_source *src, struct sched_fields *f, struct sched_event *e)
+{
+	e->disk = (struct sched_disk_use){
+		.comm	= sched_source__intern(src, f->text[F_TEXT], f->value[F_TEXT]),
+		.cgroup	= f->value[F_CGROUP],
+		.pid	= f->value[F_TGID],
+		.device	= f->value[F_DEVICE],
+		.bytes	= f->value[F_BYTES],
+	};
+	return e->disk.comm ? 1 : -ENOMEM;
+}
+
 /* What Android's atrace writes to trace_marker: "B|PID|NAME", and "E|PID" or just "E". */
 static int handle_marker(struct sched_source *src, struct sched_fields *f, struct sched_event *e)
 {
@@ -158,7 +170,8 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 #define WAKEUP(nr)									\
 	PERFETTO(nr, [F_COMM] = 1, [F_TID] = 2, [F_CPU] = 5),				\
 	.fields = { [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu",		\
-		    [F_SUCCESS] = "?success", [F_AGO] = "?late" },			\
+		    [F_SUCCESS] = "?success", [F_AGO] = "?late", [F_TEXT] = "?object",	\
+		    [F_OBJECT_TYPE] = "?object_type", [F_DEVICE] = "?device" },		\
 	.forms = FORMS("comm=%N pid=%t prio=%d target_cpu=%c",				\
 		       "comm=%N pid=%t prio=%d success=%k target_cpu=%c",		\
 		       "%N:%t [%d] CPU:%c$", "%N:%t [%d] success=%k CPU:%c$",		\
@@ -188,7 +201,8 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 		.fields = { [F_CURRENT] = "prev_pid", [F_CURRENT_COMM] = "prev_comm",
 			    [F_CURRENT_PRIO] = "prev_prio", [F_STATE] = "prev_state",
 			    [F_TID] = "next_pid", [F_COMM] = "next_comm", [F_PRIO] = "next_prio",
-			    [F_MEMSTALL] = "?prev_memstall" },
+			    [F_MEMSTALL] = "?prev_memstall", [F_TEXT] = "?object",
+			    [F_OBJECT_TYPE] = "?object_type", [F_DEVICE] = "?device" },
 		.forms = FORMS(PREV_FORM " ==> " NEXT_FORM, PREV_FORM " " NEXT_FORM,
 			       "%P:%p [%r] %s ==> %N:%t [%q]$"),
 		.need = SCHED_NEED_ALWAYS, .frames = SCHED_SLEEP_FRAMES,
@@ -272,6 +286,12 @@ const struct sched_tracepoint sched_tracepoints[NR_TRACEPOINTS] = {
 		"sched", "sched_interrupted", SCHED_EV_INTERRUPT, handle_interrupt,
 		.fields = { [F_NS] = "ns", [F_TAKER] = "kind",
 			    [F_IN_CALL] = "in_call", [F_CURRENT_PRIO] = "prio", [F_TEXT] = "name" },
+		.perf_only = true,
+	},
+	[TP_DISK] = {
+		"sched", "sched_disk_used", SCHED_EV_DISK, handle_disk,
+		.fields = { [F_TEXT] = "comm", [F_TGID] = "tgid", [F_CGROUP] = "cgroup",
+			    [F_DEVICE] = "device", [F_BYTES] = "bytes" },
 		.perf_only = true,
 	},
 	/* A write to trace_marker. The kernel prints it under the name of its function. */

@@ -36,6 +36,7 @@ enum sched_tracepoint_id {
 	TP_SWITCH, TP_WAKING, TP_WAKEUP, TP_WAKEUP_NEW, TP_MIGRATE, TP_RUNTIME, TP_BLOCKED,
 	TP_FORK, TP_NEWTASK, TP_RENAME, TP_EXIT, TP_THROTTLE, TP_UNTHROTTLE, TP_DUMP,
 	TP_MAY_STOP, TP_MAY_FREE, TP_STOPS, TP_FREES, TP_PRINT, TP_MARK, TP_INTERRUPT,
+	TP_DISK,
 	NR_TRACEPOINTS
 };
 
@@ -58,6 +59,9 @@ enum sched_field {
 	F_AGO,		/* how long before the event something happened */
 	F_TAKER,	/* an enum sched_taker */
 	F_IN_CALL,	/* see &struct sched_interrupt */
+	F_OBJECT_TYPE,	/* of the object that F_TEXT names */
+	F_DEVICE,
+	F_BYTES,
 	F_CALLER,	/* an address, which a format turns into F_FUNCTION */
 
 	/* The rest are strings. */

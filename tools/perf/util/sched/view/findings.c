@@ -102,6 +102,19 @@ static void put_object(FILE *out, const struct sched_finding *f)
 	put_name(out, f->object->object->name);
 }
 
+static void put_neighbour(FILE *out, const struct sched_finding *f)
+{
+	const struct sched_culprit *who = &f->by.who;
+
+	if (!f->disk)
+		return;
+	fprintf(out, ". Meanwhile %.0f%% of the disk's bytes were for ",
+		who->ns * 100.0 / f->disk->bytes);
+	put_name(out, who->comm ?: "processes");
+	if (sched_cgroup__is_telling(who->cgroup))
+		put_cgroup(out, " in ", who->cgroup);
+}
+
 static void put_cpu(FILE *out, const struct sched_finding *f)
 {
 	const struct sched_losses *losses = f->group->sums.losses;
@@ -272,6 +285,7 @@ static void put_sentence(FILE *out, const struct sched_finding *f, const struct 
 		put_opening(out, f, NULL);
 		fputs(" for the disk", out);
 		put_object(out, f);
+		put_neighbour(out, f);
 		break;
 	case SCHED_TROUBLE_LOCK:
 		put_opening(out, f, NULL);

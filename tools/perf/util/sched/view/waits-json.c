@@ -48,14 +48,28 @@ static void put_objects(struct sched_json *json, const struct sched_object_sums 
 	sched_json__close(json, ']');
 }
 
-static void put_wait(struct sched_json *json, const struct sched_wait *wait, bool timers)
+static void put_competitors(struct sched_json *json, const struct sched_competitors *disk)
+{
+	sched_json__open(json, "competitors", '[');
+	for (int i = 0; disk && i < disk->nr; i++) {
+		sched_json__open(json, NULL, '{');
+		sched_json__string(json, "comm", disk->list[i].comm ?: "[several]");
+		sched_json__cgroup(json, "cgroup", disk->list[i].cgroup);
+		sched_json__number(json, "bytes", disk->list[i].bytes);
+		sched_json__close(json, '}');
+	}
+	sched_json__close(json, ']');
+}
+
+static void put_wait(struct sched_json *json, const struct sched_wait *wait,
+		     const struct sched_scope *scope)
 {
 	struct sched_culprit waker;
 
 	sched_json__open(json, sched_wait__name(wait->what), '{');
 	sched_json__number(json, "ns", wait->ns);
 	sched_json__number(json, "count", wait->count);
-	if (wait->late_ns || (timers && wait->what == SCHED_CAUSE_TIMER))
+	if (wait->late_ns || (scope->interrupts && wait->what == SCHED_CAUSE_TIMER))
 		sched_json__number(json, "late_ns", wait->late_ns);
 	sched_json__number(json, "longest_ns", wait->longest);
 	sched_json__number(json, "longest_start_ns", wait->longest_start);
@@ -66,6 +80,8 @@ static void put_wait(struct sched_json *json, const struct sched_wait *wait, boo
 	sched_json__optional(json, "function", wait->facts.func);
 	if (wait->objects.nr)
 		put_objects(json, &wait->objects);
+	if (wait->what == SCHED_CAUSE_DISK && scope->disks)
+		put_competitors(json, wait->competitors);
 
 	if (wait->what == SCHED_WAIT_CPU)
 		put_holders(json, wait);
@@ -103,7 +119,7 @@ static void put_sums(struct sched_json *json, const struct sched_sums *sums,
 
 	sched_json__open(json, "waits", '{');
 	for (wait = sums->waits; wait; wait = wait->next)
-		put_wait(json, wait, scope->interrupts);
+		put_wait(json, wait, scope);
 	sched_json__close(json, '}');
 }
 

@@ -16,6 +16,7 @@
 #define MAX_HOPS	8
 #define MAX_HOPS_ALL	32
 #define MAX_DETAILS	3
+#define OBJECT_WIDTH	128
 
 struct text {
 	const struct sched_tree *tree;
@@ -124,7 +125,7 @@ static void print_objects(FILE *out, const char *prefix, const struct sched_node
 		if (!on)
 			break;
 		fputs(i ? ", " : prefix, out);
-		sched_object__print(out, on->object, SCHED_TEXT, -1);
+		sched_object__print(out, on->object, SCHED_TEXT, OBJECT_WIDTH);
 		if (percent(on->ns, node->waited) < 99.5)
 			fprintf(out, " (%.0f%%)", percent(on->ns, node->waited));
 	}

@@ -331,7 +331,7 @@ static int expand_event(const struct sched_stream_event *e, void *arg)
 		.type = PERF_RECORD_SAMPLE,
 		.misc = PERF_RECORD_MISC_KERNEL,
 	};
-	u32 size = sched_batch_formats[event].size;
+	u32 size;
 
 	if (e->rec->head.kind == SCHED_REC_LOST)
 		return expand_lost(b, e);
@@ -358,8 +358,8 @@ static int expand_event(const struct sched_stream_event *e, void *arg)
 		*chain = at - chain - 1;
 	}
 
+	size = sched_batch_format__fill(event, (char *)at + sizeof(size), e);
 	memcpy(at, &size, sizeof(size));
-	sched_batch_format__fill(event, (char *)at + sizeof(size), e);
 	at += (sizeof(size) + size) / sizeof(*at);
 
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)

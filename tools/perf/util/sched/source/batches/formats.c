@@ -22,6 +22,8 @@ struct sched_batch_field {
 
 #define FIELD(raw, type, member) \
 	{ #type, #member, offsetof(struct raw, member), sizeof(((struct raw *)0)->member) }
+#define OBJECT_FIELD(raw, type, label, member) \
+	{ type, label, offsetof(struct raw, object.member), sizeof(u32) }
 #define FIELDS(...)	((const struct sched_batch_field []){ __VA_ARGS__, {} })
 
 /* With its 32-bit size, raw data fills whole 64-bit words, so its own are not aligned. */
@@ -36,6 +38,11 @@ struct raw_common {
 	int common_pid;
 };
 
+/* No kernel's events have this. @name is a __data_loc. */
+struct raw_object {
+	u32 name, device, type;
+};
+
 struct raw_switch {
 	struct raw_common common;
 	char prev_comm[16];
@@ -45,6 +52,7 @@ struct raw_switch {
 	int next_pid, next_prio;
 	char prev_state_char[2];
 	u8 prev_iowait, prev_memstall;
+	struct raw_object object;
 };
 
 struct raw_wakeup {
@@ -52,6 +60,7 @@ struct raw_wakeup {
 	char comm[16];
 	int pid, prio, target_cpu;
 	u32 late;
+	struct raw_object object;
 };
 
 struct raw_migrate {
@@ -68,6 +77,14 @@ struct raw_dump {
 	char comm[16];
 	char state_char[2];
 	u8 iowait, memstall;
+	u64 cgroup;
+};
+
+struct raw_disk {
+	struct raw_common common;
+	char comm[16];
+	int tgid;
+	u32 device, bytes;
 	u64 cgroup;
 };
 
@@ -167,6 +184,19 @@ static void fill_dump(void *data, const struct sched_stream_event *e)
 	raw->cgroup = task->cgroup;
 }
 
+static void fill_disk(void *data, const struct sched_stream_event *e)
+{
+	const struct sched_rec_disk *rec = (const struct sched_rec_disk *)e->rec;
+	struct raw_disk *raw = data;
+
+	raw->common.common_flags = 0;
+	memcpy(raw->comm, &rec->user.comm, sizeof(raw->comm) - 1);
+	raw->tgid = rec->user.pid;
+	raw->device = rec->device;
+	raw->bytes = rec->bytes;
+	raw->cgroup = rec->user.cgroup;
+}
+
 static void fill_quota(void *data, const struct sched_stream_event *e)
 {
 	const struct sched_rec_quota *rec = (const struct sched_rec_quota *)e->rec;
@@ -231,7 +261,11 @@ static void fill_interrupt(void *data, const struct sched_stream_event *e)
 
 #define WAKEUP											\
 	.size = RAW_SIZE(raw_wakeup), .fill = fill_wakeup,					\
+	.object = offsetof(struct raw_wakeup, object),						\
 	.fields = FIELDS(FIELD(raw_wakeup, char, comm), FIELD(raw_wakeup, pid_t, pid),		\
+			 OBJECT_FIELD(raw_wakeup, "__data_loc char[]", "object", name),		\
+			 OBJECT_FIELD(raw_wakeup, "u32", "device", device),			\
+			 OBJECT_FIELD(raw_wakeup, "u32", "object_type", type),			\
 			 FIELD(raw_wakeup, int, prio), FIELD(raw_wakeup, int, target_cpu),	\
 			 FIELD(raw_wakeup, u32, late)),						\
 	.print = PRINT( \
@@ -247,6 +281,7 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 	[SCHED_BATCH_SWITCH] = {
 		"sched", "sched_switch", SCHED_REC_SWITCH, .stacks = true, .futexes = true,
 		.size = RAW_SIZE(raw_switch), .fill = fill_switch,
+		.object = offsetof(struct raw_switch, object),
 		.fields = FIELDS(FIELD(raw_switch, char, prev_comm),
 				 FIELD(raw_switch, pid_t, prev_pid),
 				 FIELD(raw_switch, int, prev_prio),
@@ -256,7 +291,10 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 				 FIELD(raw_switch, int, next_prio),
 				 FIELD(raw_switch, char, prev_state_char),
 				 FIELD(raw_switch, bool, prev_iowait),
-				 FIELD(raw_switch, bool, prev_memstall)),
+				 FIELD(raw_switch, bool, prev_memstall),
+				 OBJECT_FIELD(raw_switch, "__data_loc char[]", "object", name),
+				 OBJECT_FIELD(raw_switch, "u32", "device", device),
+				 OBJECT_FIELD(raw_switch, "u32", "object_type", type)),
 		.print = PRINT(
 			"prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d",
 			REC->prev_comm, REC->prev_pid, REC->prev_prio,
@@ -293,6 +331,15 @@ const struct sched_batch_format sched_batch_formats[SCHED_BATCH_NR_EVENTS] = {
 			REC->pid, REC->tgid, REC->comm, REC->state_char, REC->iowait, REC->cpu,
 			REC->wchan, REC->cgroup, REC->memstall),
 	},
+	[SCHED_BATCH_DISK] = {
+		"sched", "sched_disk_used", SCHED_REC_DISK,
+		.size = RAW_SIZE(raw_disk), .fill = fill_disk,
+		.fields = FIELDS(FIELD(raw_disk, char, comm), FIELD(raw_disk, pid_t, tgid),
+				 FIELD(raw_disk, u32, device), FIELD(raw_disk, u32, bytes),
+				 FIELD(raw_disk, u64, cgroup)),
+		.print = PRINT("device=%x bytes=%u comm=%s tgid=%d cgroup=%llu",
+			       REC->device, REC->bytes, REC->comm, REC->tgid, REC->cgroup),
+	},
 	[SCHED_BATCH_THROTTLE] = { "sched", "sched_cfs_throttle", SCHED_REC_THROTTLE, QUOTA },
 	[SCHED_BATCH_UNTHROTTLE] = { "sched", "sched_cfs_unthrottle", SCHED_REC_UNTHROTTLE, QUOTA },
 	/* No kernel has this one. */
@@ -315,7 +362,7 @@ static int add_fields(struct strbuf *text, const struct sched_batch_field *field
 	int err = 0;
 
 	for (; field->name && !err; field++) {
-		bool is_signed = field->type[0] != 'u' && field->type[0] != 'b';
+		bool is_signed = !strchr("ub_", field->type[0]);
 		char array[8] = "";
 
 		if (!strcmp(field->type, "char"))
@@ -347,8 +394,20 @@ struct tep_event *sched_batch_format__parse(enum sched_batch_event event, struct
 	return parsed;
 }
 
-void sched_batch_format__fill(enum sched_batch_event event, void *raw,
-			      const struct sched_stream_event *e)
+/* Returns the size of the raw data, which had @size. */
+static u32 add_object(void *raw, u32 size, struct raw_object *object,
+		      const struct sched_rec_object *rec)
+{
+	enum sched_object_type type;
+	u32 len = sched_rec_object__name(rec, raw + size, &type) + 1;
+
+	*object = (struct raw_object){ len << 16 | size, rec->device, type };
+	memset(raw + size + len, 0, sizeof(u64));
+	return size + PERF_ALIGN(len, sizeof(u64));
+}
+
+u32 sched_batch_format__fill(enum sched_batch_event event, void *raw,
+			     const struct sched_stream_event *e)
 {
 	const struct sched_batch_format *format = &sched_batch_formats[event];
 
@@ -359,4 +418,7 @@ void sched_batch_format__fill(enum sched_batch_event event, void *raw,
 		.common_pid	= e->current->tid,
 	};
 	format->fill(raw, e);
+	if (!e->object || !format->object)
+		return format->size;
+	return add_object(raw, format->size, raw + format->object, e->object);
 }

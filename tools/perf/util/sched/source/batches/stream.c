@@ -10,23 +10,31 @@
 #include "stream.h"
 
 #define KIND(type, ...) { .size = sizeof(struct type), __VA_ARGS__ }
+#define WITH_OBJECT(type, ...) \
+	{ .size = offsetof(struct type, object), .object = true, __VA_ARGS__ }
 #define STACK_AT(type, member) .stack = offsetof(struct type, member)
 
-/* The least @size of each kind that is known, whether it has a @task, and where its @stack is. */
+/*
+ * The least @size of each kind that is known, whether it has a @task, where its @stack is,
+ * and whether the slot of an @object may follow.
+ */
 static const struct kind {
 	u8 size;
 	bool task;
 	u8 stack;
+	bool object;
 } kinds[256] = {
 	[SCHED_REC_TIME]	= KIND(sched_rec_time),
 	[SCHED_REC_TASK]	= KIND(sched_rec_task),
+	[SCHED_REC_OBJECT]	= KIND(sched_rec_object),
+	[SCHED_REC_DISK]	= KIND(sched_rec_disk),
 	[SCHED_REC_LOST]	= KIND(sched_rec_lost),
 	[SCHED_REC_FUTEX]	= KIND(sched_rec_futex),
-	[SCHED_REC_SWITCH]	= KIND(sched_rec_switch, .task = true,
-				       STACK_AT(sched_rec_switch, sleep.stack)),
-	[SCHED_REC_WAKING]	= KIND(sched_rec_wakeup, .task = true,
-				       STACK_AT(sched_rec_wakeup, stack)),
-	[SCHED_REC_WAKEUP_NEW]	= KIND(sched_rec_wakeup, .task = true),
+	[SCHED_REC_SWITCH]	= WITH_OBJECT(sched_rec_switch, .task = true,
+					      STACK_AT(sched_rec_switch, sleep.stack)),
+	[SCHED_REC_WAKING]	= WITH_OBJECT(sched_rec_wakeup, .task = true,
+					      STACK_AT(sched_rec_wakeup, stack)),
+	[SCHED_REC_WAKEUP_NEW]	= WITH_OBJECT(sched_rec_wakeup, .task = true),
 	[SCHED_REC_MIGRATE]	= KIND(sched_rec_migrate, .task = true),
 	[SCHED_REC_DUMP]	= KIND(sched_rec_dump, .task = true,
 				       STACK_AT(sched_rec_dump, sleep.stack)),
@@ -147,6 +155,16 @@ static u16 stack_of(const struct sched_rec *rec)
 	return slot;
 }
 
+static u32 object_of(const struct sched_rec *rec)
+{
+	const struct kind *kind = &kinds[rec->kind];
+	u32 slot = 0;
+
+	if (kind->object && sched_rec__size(rec) > kind->size)
+		memcpy(&slot, (const char *)rec + kind->size, sizeof(slot));
+	return slot;
+}
+
 static bool is_wanted(const struct sched_stream *stream, const struct sched_rec *rec)
 {
 	if (stream->new_stacks && !stream->futex.head.words && !stream->user_stack)
@@ -176,6 +194,10 @@ static int resolve(struct sched_stream *stream, const struct sched_rec *rec,
 	e->task = kind->task ? find(stream, SCHED_REC_TASK, rec->slot) : NULL;
 	if (!e->current || (kind->task && !e->task))
 		return refuse(bad, "an event refers to an unknown task");
+
+	e->object = object_of(rec) ? find(stream, SCHED_REC_OBJECT, object_of(rec)) : NULL;
+	if (object_of(rec) && !e->object)
+		return refuse(bad, "an event refers to an unknown object");
 
 	if (stream->new_stacks) {
 		e->new_stack = test_bit(stack, stream->new_stacks);

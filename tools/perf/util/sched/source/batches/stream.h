@@ -40,6 +40,7 @@ struct sched_stream {
  * @task: the one that it is about, or NULL
  * @stack: its kernel stack, or NULL
  * @new_stack: with &sched_stream.new_stacks, no event has had that yet
+ * @object: or NULL
  * @user_stack: or NULL
  * @futex: or NULL
  * @irq: of an interrupt, the definition with its slot, or NULL
@@ -52,6 +53,7 @@ struct sched_stream_event {
 	const struct sched_rec_task *task;
 	const struct sched_rec_stack *stack;
 	bool new_stack;
+	const struct sched_rec_object *object;
 	const struct sched_rec_stack *user_stack;
 	const struct sched_rec_futex *futex;
 	const struct sched_rec_irq *irq;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include "objects.h"
 #include "queue.h"
 
 static_assert(offsetof(struct sched_event, dump) + sizeof(struct sched_dump) ==
@@ -160,6 +161,9 @@ int sched_queue__flush(struct sched_queue *queue, u64 until,
 
 void sched_queue__exit(struct sched_queue *queue)
 {
-	for (int cpu = 0; cpu < queue->cpu_limit; cpu++)
-		free(queue->cpus[cpu].events);
+	for (struct sched_cpu_queue *q = queue->cpus; q < queue->cpus + queue->cpu_limit; q++) {
+		while (q->head < q->nr)
+			sched_event__put_object(&q->events[q->head++].e);
+		free(q->events);
+	}
 }

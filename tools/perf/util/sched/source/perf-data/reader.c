@@ -27,6 +27,7 @@
 #include "cpus.h"
 #include "decode.h"
 #include "deferred.h"
+#include "objects.h"
 #include "plain.h"
 #include "samples.h"
 #include "spans.h"
@@ -105,6 +106,8 @@ static void choose_layouts(struct reader *r)
 		found[TP_SWITCH]->priv = &r->layouts[TP_SWITCH];
 	scope->quotas = traced || probed;
 	scope->interrupts = found[TP_INTERRUPT] && found[TP_INTERRUPT]->priv;
+	scope->disks = whole && found[TP_DISK];
+	scope->objects = sched_fields__has(&r->layouts[TP_SWITCH].raw.fields, F_OBJECT_TYPE);
 	scope->futexes = r->layouts[TP_SWITCH].futex_regs;
 }
 
@@ -195,7 +198,7 @@ static int add_sample(struct reader *r, struct sched_payload *p)
 	e->current.ns_pid = sample->pid;
 	e->current.ns_tid = sample->tid;
 	e->current.cgroup = sample->cgroup;
-	err = sched_payload__decode(p, e);
+	err = sched_payload__decode(p, e) ?: sched_event__get_object(e, &p->layout->raw.fields);
 	record->cookie = p->cookie;
 	r->held |= p->cookie != 0;
 
@@ -412,7 +415,7 @@ static int process_lost_samples(const struct perf_tool *tool, union perf_event *
 	return 0;
 }
 
-static int deliver(struct sched_record *record, void *arg)
+static int deliver_record(struct sched_record *record, void *arg)
 {
 	struct sched_event *e = &record->e;
 	struct reader *r = arg;
@@ -428,6 +431,14 @@ static int deliver(struct sched_record *record, void *arg)
 				 e->kind == SCHED_EV_WAKEUP ? &e->wakeup.frames : &e->sleep.frames))
 		return -ENOMEM;
 	return sched_tasks__deliver(record, &r->dec.tasks);
+}
+
+static int deliver(struct sched_record *record, void *arg)
+{
+	int err = deliver_record(record, arg);
+
+	sched_event__put_object(&record->e);
+	return err;
 }
 
 static int flush(struct reader *r, u64 until)
