@@ -526,7 +526,7 @@ static void note_call_graph(struct request *req, const char *way)
 	req->dwarf = strstarts(way, "dwarf");
 	req->after_fp = strstarts(way, "fp") ? after_fp : NULL;
 	if (req->after_fp)
-		strlcpy(after_fp, way + strlen("fp"), sizeof(after_fp));
+		scnprintf(after_fp, sizeof(after_fp), "%s", way + strlen("fp"));
 }
 
 static int note_config(const char *var, const char *value, void *arg)

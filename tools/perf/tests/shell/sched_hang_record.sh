@@ -48,7 +48,8 @@ check "a deadlock that happens" tells during.data
 
 perf sched record --waits -q -o before.data -- sleep 1
 check "one that happened before" tells before.data
-check "a stopped holder" grep -q '"text": "1 thread was stuck.*; stopped-b:[0-9]* is stopped' waits.json
+check "a stopped holder" \
+	grep -q '"text": "1 thread was stuck.*; stopped-b:[0-9]* is stopped' waits.json
 check "a thread that never ran" [ "$(perf sched waits -i before.data --comms plain-a --json |
 	jq '.threads[0].blocked_ns.futex == .end_ns - .start_ns')" = true ]
 

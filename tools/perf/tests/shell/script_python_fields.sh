@@ -43,8 +43,8 @@ is_refused() {
 }
 
 analyzes_tasks() {
-	perf script -i "$tmp/data" -s "$PERF_EXEC_PATH/scripts/python/task-analyzer.py" >"$tmp/got" &&
-		grep -qw sleep "$tmp/got"
+	perf script -i "$tmp/data" -s "$PERF_EXEC_PATH/scripts/python/task-analyzer.py" \
+		>"$tmp/got" && grep -qw sleep "$tmp/got"
 }
 
 perf record -q -B -e sched:sched_switch -a -o "$tmp/data" -- sh -c 'sleep 0.1; sleep 0.1'

@@ -13,7 +13,7 @@
  * A record's kind puts it in one of three classes:
  *
  *   definition  holds for its kind and @slot until the next one replaces it
- *   note        adds to the next event
+ *   note        adds to the event that follows it
  *   event       has a time, and happens to the stream's current task
  *
  * So a reader can skip a kind that it does not know, and a writer can begin a

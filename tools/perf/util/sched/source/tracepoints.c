@@ -167,6 +167,7 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 
 #define PERFETTO(nr, ...) .perfetto = nr, .perfetto_fields = { __VA_ARGS__ }
 
+/* The last form has a word of trace-cmd's that spelling checkers must not mend. */
 #define WAKEUP(nr)									\
 	PERFETTO(nr, [F_COMM] = 1, [F_TID] = 2, [F_CPU] = 5),				\
 	.fields = { [F_TID] = "pid", [F_COMM] = "comm", [F_CPU] = "target_cpu",		\
@@ -175,7 +176,7 @@ static int handle_marker(struct sched_source *src, struct sched_fields *f, struc
 	.forms = FORMS("comm=%N pid=%t prio=%d target_cpu=%c",				\
 		       "comm=%N pid=%t prio=%d success=%k target_cpu=%c",		\
 		       "%N:%t [%d] CPU:%c$", "%N:%t [%d] success=%k CPU:%c$",		\
-		       "%N:%t [%d]<CAN" "T FIND FIELD success> CPU:%c$")
+		       "%N:%t [%d]<CA\116T FIND FIELD success> CPU:%c$")
 
 #define QUOTA										\
 	.fields = { [F_CPU] = "cpu", [F_CGROUP] = "cgroup" },				\

@@ -175,7 +175,8 @@ static void put_late(FILE *out, const struct sched_finding *f)
 		fprintf(out, ". Its timer fired %.1f ms late",
 			(double)late->timer_ns / NSEC_PER_MSEC);
 	if (!f->by.who.ns && late->explained < f->ns / 2)
-		fputs(". Nothing ran in its way for most of that, so the kernel had interrupts or preemption off, or the CPU itself stalled",
+		fputs(
+		      ". Nothing ran in its way for most of that, so the kernel had interrupts or preemption off, or the CPU itself stalled",
 		      out);
 }
 

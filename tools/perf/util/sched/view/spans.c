@@ -147,7 +147,8 @@ int sched_tail__text(const struct sched_why *why, bool all, FILE *out)
 	for (size_t i = 0; i < tail->nr_tail; i++)
 		nr_moved += tail->spans[i]->moved;
 	if (nr_moved)
-		fprintf(out, "Not explained, as the goroutine left its thread: %zu of the slowest.\n",
+		fprintf(out,
+			"Not explained, as the goroutine left its thread: %zu of the slowest.\n",
 			nr_moved);
 	if (tail->nr_unfinished)
 		fprintf(out, "Left out, as no end was seen: %zu more.\n", tail->nr_unfinished);
