@@ -133,10 +133,9 @@ static int add_to_objects(struct sched_summary *sum, const struct sched_totals *
 
 	hashmap__for_each_entry(totals->by_object, entry, bucket) {
 		const struct sched_object *object = entry->pkey;
+		struct sched_group_key key = { .name = object->name };
 
-		if (sched_groups__add(&sum->groups,
-				      &(struct sched_group_key){ .name = object->name },
-				      totals->thread, entry->pvalue))
+		if (sched_groups__add(&sum->groups, &key, totals->thread, entry->pvalue))
 			return -ENOMEM;
 	}
 	return 0;
