@@ -26,6 +26,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
 #define MUST(call) ({ long ret = (long)(call); if (ret < 0) err(1, "%s: " #call, scene); ret; })
 #define EXPECT(cause, format, ...) dprintf(1, "%s " cause " " format "\n", scene, ##__VA_ARGS__)
 
@@ -340,7 +342,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: objects FOLDER");
 	folder = argv[1];
 	MUST(chdir(folder));
-	for (size_t i = 0; i < sizeof(scenes) / sizeof(*scenes); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(scenes); i++) {
 		if (!MUST(fork())) {
 			scene = scenes[i].name;
 			prctl(PR_SET_NAME, scene);

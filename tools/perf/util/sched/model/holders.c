@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
+#include <linux/overflow.h>
 #include "holders.h"
 
 #define MAX_TURNS	4096
@@ -273,7 +274,7 @@ static int close_block(struct sched_holders *h, int level)
 		merge_small(&shares);
 
 	block = realloc(oldest_of(h, at + 1, MAX_BLOCKS) ? *block_at(h, at, level) : NULL,
-			sizeof(*block) + shares.nr * sizeof(*block->list));
+			struct_size(block, list, shares.nr));
 	if (!block)
 		return -ENOMEM;
 	*block = (struct sched_block){ start, h->end, shares.idle, shares.crowded, shares.nr };

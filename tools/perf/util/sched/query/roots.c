@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/kernel.h>
 #include "roots.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -19,7 +20,7 @@ static void mark_cycle(const struct sched_roots *roots, struct sched_link *any)
 	u32 turn = 0;
 
 	for (link = holder_of(roots, any); link != any; link = holder_of(roots, link))
-		first = link < first ? link : first;
+		first = min(link, first);
 	for (link = first; !link->root; link = holder_of(roots, link)) {
 		link->root = first;
 		link->depth = 0;
