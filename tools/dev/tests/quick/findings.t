@@ -52,16 +52,16 @@ thread 30 cruncher cpu=2
 800  ledger-2 sleeps timer
 1000 irq wakes sleep timer
 $ ./mk; ./p waits | sed -n 3,9p
-* The 3 ledger-* threads waited 1.2 s in all, 39% of their time, for the lock at 0x7000, which they
-  held in turn.
+* 2 of the 3 ledger-* threads waited 1.2 s in all, 39% of their time, for the lock at 0x7000, which
+  they held in turn.
   More: perf sched why --kallsyms k --pid 20 --comms 'ledger-*' --cause futex
 
 Thread             TID Running Runnable Blocked Unknown Waits for      Longest Waker or holder
 ----------------------------------------------------------------------------------------------------
 ledger-0            20    20.0        -  2970.0    10.0 (3 threads)
 $ ./p why
-* The 3 ledger-* threads waited 1.2 s in all, 39% of their time, for the lock at 0x7000, which they
-  held in turn.
+* 2 of the 3 ledger-* threads waited 1.2 s in all, 39% of their time, for the lock at 0x7000, which
+  they held in turn.
 
 Those waits took 1,170 ms in all. Most of it, 100%, was 2 threads named ledger-* asleep on a timer, holding the lock at 0x7000.
   1,170 100%  futex <- 2 x ledger-*  holding the lock at 0x7000
@@ -121,7 +121,7 @@ thread 14 db-4
 900  db-0 runs
 1000 db-0 sleeps network
 $ ./mk; ./p waits --json | jq -r '.findings[].text'
-The 5 db-* threads waited 800 ms in all, 16% of their time, for the disk.
+1 of the 5 db-* threads waited 800 ms in all, 16% of their time, for the disk.
 
 === a quota goes before the lock whose holder it stops
 w-0 is throttled for 600 ms, and w-1 and w-2 wait for it for 700 each.

@@ -41,9 +41,27 @@ static bool are_many(const struct sched_finding *f)
 	return f->group->nr_threads > 1;
 }
 
+/* How many of the group's threads had such waits. One may be in several parties of a lock. */
+static size_t nr_waiters(const struct sched_finding *f)
+{
+	size_t nr = sched_sums__wait(&f->group->sums, f->what)->nr_threads, of_lock = 0;
+
+	for (size_t i = 0; f->lock && i < f->lock->nr_parties[SCHED_WAITERS]; i++) {
+		const struct sched_party *party = &f->lock->parties[SCHED_WAITERS][i];
+
+		if (sched_group__has(f->group, party->comm, party->cgroup))
+			of_lock += party->nr_threads;
+	}
+	return of_lock ? min(nr, of_lock) : nr;
+}
+
 static void put_subject(FILE *out, const struct sched_finding *f)
 {
-	if (are_many(f))
+	size_t nr = nr_waiters(f);
+
+	if (nr && nr < f->group->nr_threads && !sched_finding__is_of_running(f))
+		fprintf(out, "%zu of the %zu ", nr, f->group->nr_threads);
+	else if (are_many(f))
 		fprintf(out, "The %zu ", f->group->nr_threads);
 	put_name(out, sched_group__name(f->group));
 	fputs(are_many(f) ? " threads" : "", out);

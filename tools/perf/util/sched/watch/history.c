@@ -255,6 +255,7 @@ int sched_history__write(struct sched_history *h, u64 start, u64 end, FILE *out)
 {
 	struct sched_batcher *b = zalloc(sizeof(*b));
 	struct sched_round *round;
+	u64 until = end;
 	int err = 0;
 
 	if (!b)
@@ -268,12 +269,19 @@ int sched_history__write(struct sched_history *h, u64 start, u64 end, FILE *out)
 		err = drop_oldest(h);
 	err = err ?: write_start(h, b, out);
 
+	/* Rings are drained one after another, so past a round's time only some CPUs are in it. */
+	list_for_each_entry(round, &h->rounds, node) {
+		if (round->start <= end || round == oldest(h))
+			until = max(until, round->time);
+	}
+
 	list_for_each_entry(round, &h->rounds, node) {
 		if (round->start > end && round != oldest(h))
 			break;
 		sched_round__for_each_event(round, event) {
 			if (as_batch(h, event))
-				err = err ?: sched_marks__copy(&h->marks, as_batch(h, event), b);
+				err = err ?: sched_marks__copy(&h->marks, as_batch(h, event), until,
+							       b);
 			else
 				fwrite(event, event->header.size, 1, out);
 		}

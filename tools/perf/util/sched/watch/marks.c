@@ -18,6 +18,7 @@
  * @records: those of this round
  * @at: how many bytes of them have been read
  * @lock: a note for the next event
+ * @ended: in a copy, the rest is left out
  * @tasks: by slot
  * @stacks: by slot, the id in &sched_marks.stacks, or 0 until that is needed
  */
@@ -27,6 +28,7 @@ struct stream {
 	struct strbuf records;
 	size_t at;
 	bool lock;
+	bool ended;
 	struct sched_rec_task tasks[SCHED_RING_TASKS];
 	u32 stacks[UINT16_MAX + 1];
 };
@@ -423,16 +425,41 @@ int sched_marks__dump(struct sched_marks *marks, u64 time, struct sched_batcher 
 	return err;
 }
 
+/* The size of the records up to the last event that is not after @until. */
+static size_t size_until(struct stream *s, const struct sched_batch_sample *sample, u64 until)
+{
+	const void *first = sample->records, *at = first, *end = at + size_of_records(sample);
+	u64 high = s->defined.time;
+	size_t size = 0;
+
+	for (const struct sched_rec *rec = at; at < end; rec = at += sched_rec__size(rec)) {
+		if (rec->kind == SCHED_REC_TIME)
+			high = (u64)((const struct sched_rec_time *)at)->high << 32;
+		if (rec->kind < SCHED_REC_FIRST_EVENT)
+			continue;
+		s->ended = (high | ((const struct sched_rec_event *)at)->time) > until;
+		if (s->ended)
+			return size;
+		size = at + sched_rec__size(rec) - first;
+	}
+	return end - first;
+}
+
 int sched_marks__copy(struct sched_marks *marks, const struct sched_batch_sample *sample,
-		      struct sched_batcher *b)
+		      u64 until, struct sched_batcher *b)
 {
 	struct stream *s = findnew_stream(marks, sample->batch.stream);
+	size_t size;
 	ssize_t ret;
 
 	if (!s)
 		return -ENOMEM;
+	size = s->ended ? 0 : size_until(s, sample, until);
+	if (!size)
+		return 0;
+
 	b->time = sample->time;
 	ret = sched_batcher__begin(b, &s->defined, s->cpu) ?:
-	      sched_batcher__add(b, sample->records, size_of_records(sample));
+	      sched_batcher__add(b, sample->records, size);
 	return ret < 0 ? ret : sched_batcher__end(b);
 }

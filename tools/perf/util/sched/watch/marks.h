@@ -109,10 +109,11 @@ bool sched_marks__waits(const struct sched_marks *marks, const struct sched_mark
 /*
  * Begin a new file with a state dump for @time, which precedes all later events. Each
  * batch that follows must then be given to sched_marks__copy(), and none added any more.
+ * That ends its stream at the first event after @until.
  */
 int sched_marks__dump(struct sched_marks *marks, u64 time, struct sched_batcher *b);
 int sched_marks__copy(struct sched_marks *marks, const struct sched_batch_sample *sample,
-		      struct sched_batcher *b);
+		      u64 until, struct sched_batcher *b);
 
 /* The time of the first event in a batch that would be added next, or UINT64_MAX. */
 u64 sched_marks__first_time(const struct sched_marks *marks,
