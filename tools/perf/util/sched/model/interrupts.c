@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "util/util.h"
-#include "report.h"
-#include "states.h"
-
-#define MAX_KEPT	8192
+#include "interrupts.h"
 
 /* Time that finds no room behind this many others is left to the thread. */
 #define MAX_NESTED	256
@@ -28,8 +25,7 @@ static int insert(struct sched_interrupts *log, size_t at, const struct sched_in
 	return 0;
 }
 
-/* None of it goes before @since. */
-static int place(struct sched_interrupts *log, struct sched_interrupt irq, u64 since)
+int sched_interrupts__place(struct sched_interrupts *log, struct sched_interrupt irq, u64 since)
 {
 	size_t at = log->nr;
 	u32 left = irq.ns;
@@ -50,36 +46,12 @@ static int place(struct sched_interrupts *log, struct sched_interrupt irq, u64 s
 	return 0;
 }
 
-/* The thread that runs gets its share first. */
-static void forget_half(struct sched_model *m, struct sched_task *curr,
-			struct sched_interrupts *log)
+void sched_interrupts__forget_half(struct sched_interrupts *log)
 {
 	size_t half = log->nr / 2;
 
-	if (curr && curr->open.start < log->list[half].end)
-		sched_states__split(m, curr);
-	if (curr)
-		sched_report__release(m, curr);
 	log->nr -= half;
 	memmove(log->list, log->list + half, log->nr * sizeof(*log->list));
-}
-
-void sched_interrupts__take(struct sched_model *m, struct sched_task *curr,
-			    const struct sched_event *e)
-{
-	struct sched_cpu_track *track = &m->tracks[e->ctx.cpu];
-	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
-	struct sched_interrupt irq = e->interrupt;
-
-	if (irq.taker == SCHED_TAKER_STEAL)
-		irq.name = sched_steal;
-
-	/* Steal is told at a tick, and may reach back to intervals that have been reported. */
-	if (place(&track->interrupts, irq, c->latest_switch) ||
-	    (curr && sched_ranks__see(&c->ranks, m->now, irq.rank)))
-		m->err = -ENOMEM;
-	if (!m->rec->keep && track->interrupts.nr >= MAX_KEPT)
-		forget_half(m, curr, &track->interrupts);
 }
 
 void sched_interrupts__exit(struct sched_interrupts *log)

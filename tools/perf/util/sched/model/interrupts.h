@@ -16,9 +16,6 @@
 
 #include "holders.h"
 
-struct sched_model;
-struct sched_task;
-
 /* Start with it zeroed. */
 struct sched_interrupts {
 	struct sched_interrupt *list;	/* in order, and none overlaps another */
@@ -43,9 +40,10 @@ struct sched_taken {
 /* The name of a culprit of the kind SCHED_TAKER_STEAL. */
 extern const char * const sched_steal;
 
-/* For SCHED_EV_INTERRUPT. */
-void sched_interrupts__take(struct sched_model *m, struct sched_task *curr,
-			    const struct sched_event *e);
+/* None of @irq goes before @since. Returns 0 or -ENOMEM. */
+int sched_interrupts__place(struct sched_interrupts *log, struct sched_interrupt irq, u64 since);
+/* Drop the older half. */
+void sched_interrupts__forget_half(struct sched_interrupts *log);
 void sched_interrupts__exit(struct sched_interrupts *log);
 
 static inline void sched_taken__init(struct sched_taken *taken)

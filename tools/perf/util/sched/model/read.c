@@ -83,7 +83,7 @@ static void (* const handlers[SCHED_NR_EVENT_KINDS])(struct sched_model *m, stru
 	[SCHED_EV_EXIT]		= take_exit,
 	[SCHED_EV_DUMP]		= sched_states__dump,
 	[SCHED_EV_BLOCKED]	= sched_states__blocked,
-	[SCHED_EV_INTERRUPT]	= sched_interrupts__take,
+	[SCHED_EV_INTERRUPT]	= sched_states__interrupt,
 	[SCHED_EV_DISK]		= sched_disks__take,
 	[SCHED_EV_SWITCH_OUT]	= sched_states__switch_out,
 	[SCHED_EV_THROTTLE]	= sched_bandwidth__throttle,

@@ -468,6 +468,34 @@ void sched_states__split(struct sched_model *m, struct sched_task *task)
 		sched_cpus__end_turn(m, task->open.cpu, m->now);
 }
 
+/* A CPU's interrupts, unless all are kept. */
+#define MAX_INTERRUPTS	8192
+
+void sched_states__interrupt(struct sched_model *m, struct sched_task *curr,
+			     const struct sched_event *e)
+{
+	struct sched_interrupts *log = &m->tracks[e->ctx.cpu].interrupts;
+	struct sched_cpu *c = &m->cpus[e->ctx.cpu];
+	struct sched_interrupt irq = e->interrupt;
+
+	if (irq.taker == SCHED_TAKER_STEAL)
+		irq.name = sched_steal;
+
+	/* Steal is told at a tick, and may reach back to intervals that have been reported. */
+	if (sched_interrupts__place(log, irq, c->latest_switch) ||
+	    (curr && sched_ranks__see(&c->ranks, m->now, irq.rank)))
+		m->err = -ENOMEM;
+	if (m->rec->keep || log->nr < MAX_INTERRUPTS)
+		return;
+
+	/* The thread that runs gets its share first. */
+	if (curr && curr->open.start < log->list[log->nr / 2].end)
+		sched_states__split(m, curr);
+	if (curr)
+		sched_report__release(m, curr);
+	sched_interrupts__forget_half(log);
+}
+
 void sched_states__rename(struct sched_model *m, struct sched_task *curr __maybe_unused,
 			  const struct sched_event *e)
 {

@@ -22,6 +22,8 @@ void sched_states__dump(struct sched_model *m, struct sched_task *curr,
 			const struct sched_event *e);
 void sched_states__blocked(struct sched_model *m, struct sched_task *curr,
 			   const struct sched_event *e);
+void sched_states__interrupt(struct sched_model *m, struct sched_task *curr,
+			     const struct sched_event *e);
 void sched_states__split(struct sched_model *m, struct sched_task *task);
 struct sched_task *sched_states__add_dumped(struct sched_model *m, int tid,
 					    const struct sched_dump *dump);
