@@ -41,7 +41,7 @@ static int write_text(const struct sched_why *why, bool all, FILE *out)
 	for (int i = 0; i < why->findings.nr; i++) {
 		const struct sched_finding *f = &why->findings.list[i];
 
-		if (why->finding ? f != why->finding : !f->waiter)
+		if (!sched_why__leads_with(why, f))
 			continue;
 		sched_finding__text(f, &why->summary, out);
 		fputc('\n', out);

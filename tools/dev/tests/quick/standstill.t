@@ -36,6 +36,40 @@ $ json '[.findings[].ns]' --time +0,+0.025
 $ json '[.findings[].ns]' --tid 10
 []
 
+=== why tells of a recorded command's deadlock, and follows the holders
+"main" runs for 10 ms, and then joins "plato" (6 is a thread's end). That runs to 20 and
+waits for "kant", which runs to 30 and waits for "plato": 10 + 10 + 10 + 1,970 ms.
+>>> command.rec
+thread 10 main cpu=1 command
+thread 11 plato pid=10 command
+thread 12 kant pid=10 command cpu=2
+thread 20 other cpu=3
+0    main runs
+0    plato runs
+0    kant runs
+0    other runs
+10   main sleeps futex=0x9000 op=265 val=11
+20   plato sleeps futex=0x7000
+30   kant sleeps futex=0x7040
+2000 other sleeps timer
+2000 main found 1 of=3 cause=8 on=6 holder=2 futex=0x9000 stuck forever
+2000 plato found 2 of=3 cause=8 on=1 holder=3 futex=0x7000 object=left stuck forever
+2000 kant found 3 of=3 cause=8 on=1 holder=2 futex=0x7040 object=right stuck forever
+$ perf sched why $in | sed -n 1,2p
+* 2 threads were deadlocked at the end, for 2.0 s: plato:11 waits for the mutex left, held by
+  kant:12; kant:12 waits for the mutex right, held by plato:11.
+$ perf sched why $in --json | in_ms '.path[] | [.comm, .state, .end_ns - .start_ns]'
+["main","running",10]
+["plato","running",10]
+["kant","running",10]
+["kant","blocked",1970]
+
+=== so it does if they only look deadlocked, but not if they are none of the command's
+$ w() { make-recording s d; perf sched why -i d --kallsyms d.kallsyms | sed -n '1s/\. .*//p'; }; grep -v found command.rec >s; w; sed 's/ command//; /^thread 20/s/$/ command/' command.rec >s; w; sed -i /found/d s; w
+* 2 threads of process 10 look deadlocked
+other:20 took 2,000 ms
+other:20 took 2,000 ms
+
 === one that happened before gives the same finding
 Neither thread has an event, and both have been asleep for all 2,000 ms.
 >>> before.rec

@@ -43,6 +43,7 @@ struct sched_piece {
  * @samples: in order; see samples.h
  * @nr_samples: their number
  * @worker: it is a kernel thread, or sleeps as one does when it has no work
+ * @holder: who could have ended its last wait, if that never ended; set by sched_why__ask()
  */
 struct sched_track {
 	struct sched_thread *thread;
@@ -52,6 +53,7 @@ struct sched_track {
 	struct sched_sample *samples;
 	size_t nr_samples;
 	bool worker;
+	const struct sched_track *holder;
 
 	/* private: */
 	size_t max_samples;

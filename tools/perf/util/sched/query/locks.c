@@ -7,13 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include "util/sched/model/lock-clues.h"
 #include "util/util.h"
 #include "locks.h"
 #include "tally.h"
 
-#define MIN_STUCK	(500 * NSEC_PER_MSEC)
 #define MAX_STUCK	4096
 
 /* Its bytes are compared, so it has no padding. */
@@ -68,7 +66,7 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 	if (iv->cause != SCHED_CAUSE_LOCK && iv->cause != SCHED_CAUSE_FUTEX)
 		return 0;
 
-	if (ns >= MIN_STUCK && iv->contended && iv->lock.address && !iv->waker.comm &&
+	if (ns >= SCHED_MIN_STUCK && iv->contended && iv->lock.address && !iv->waker.comm &&
 	    (iv->cut || iv->signalled) && locks->nr_stuck < MAX_STUCK && add_stuck(locks, iv))
 		return -ENOMEM;
 

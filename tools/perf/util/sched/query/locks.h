@@ -5,6 +5,7 @@
 /* The selected threads' waits, by the lock that they were for: see model/locks.h. */
 
 #include <stdbool.h>
+#include <linux/time64.h>
 #include <linux/types.h>
 #include "util/sched/model/recording.h"
 
@@ -57,6 +58,8 @@ struct sched_lock {
 	struct sched_party *parties[SCHED_NR_ROLES];
 	size_t nr_parties[SCHED_NR_ROLES];
 };
+
+#define SCHED_MIN_STUCK (500 * NSEC_PER_MSEC)
 
 /**
  * struct sched_stuck - a long wait for a mutex, which nobody released

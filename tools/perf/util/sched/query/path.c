@@ -232,6 +232,8 @@ static int step_forward(struct sched_walk *walk, struct sched_visit *visit)
 		return emit(walk, visit->piece, end);
 
 	waker = waker_of(walk->store, visit->piece);
+	if (!waker && woken == track->end)
+		waker = track->holder;
 	if (!waker || mark_of(walk, waker)->on_stack || woken > visit->ran_at)
 		return emit(walk, visit->piece, end);
 

@@ -23,6 +23,8 @@
  * it ended, and only since it last had nothing to do. The rest of the wait keeps
  * its own thread and cause.
  *
+ * A wait that never ended has no waker. Where its holder is known, that stands in.
+ *
  * Lost events may hide a wakeup, so a critical path is unknown before them.
  */
 

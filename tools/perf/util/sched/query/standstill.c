@@ -2,9 +2,6 @@
 #include "roots.h"
 #include "standstill.h"
 
-/* A wait that is no deadlock must have lasted this long, and half of the time. */
-#define MIN_STUCK_NS (500 * NSEC_PER_MSEC)
-
 static const struct sched_last_wait *wait_of(const struct sched_recording *rec,
 					     const struct sched_hang_thread *t)
 {
@@ -72,7 +69,18 @@ static bool find_stuck(const struct sched_summary *sum, struct sched_link **link
 			f->waiter = t;
 		}
 	}
-	return f->ns >= MIN_STUCK_NS && f->ns >= (sum->end - sum->start) / 2;
+	return f->ns >= SCHED_MIN_STUCK && f->ns >= (sum->end - sum->start) / 2;
+}
+
+static bool has_command(const struct sched_summary *sum, struct sched_link **links, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++) {
+		const struct sched_thread *thread = wait_of(sum->rec, links[i]->thread)->thread;
+
+		if (thread && thread->command && links[i]->thread->stuck)
+			return true;
+	}
+	return false;
 }
 
 void sched_standstill__find(const struct sched_summary *sum, struct sched_findings *found, int max)
@@ -92,6 +100,7 @@ void sched_standstill__find(const struct sched_summary *sum, struct sched_findin
 		if (sched_link__in_deadlock(links[0]) ? find_deadlock(sum, links, nr, &f) :
 							find_stuck(sum, links, nr, &f)) {
 			f.what = f.waiter->cause;
+			f.of_command = has_command(sum, links, nr);
 			found->list[found->nr++] = f;
 		}
 	}
@@ -111,6 +120,22 @@ const struct sched_last_wait *sched_standstill__wait(const struct sched_recordin
 		t = t->holder;
 	} while (f->trouble == SCHED_TROUBLE_DEADLOCK && t != f->waiter);
 	return NULL;
+}
+
+void sched_standstill__link(struct sched_recording *rec)
+{
+	for (size_t i = 0; i < rec->src.hang.nr; i++) {
+		const struct sched_hang_thread *t = &rec->src.hang.threads[i];
+		const struct sched_thread *waiter = wait_of(rec, t)->thread, *holder;
+
+		if (!t->holder || t->nr_threads > 1 || !wait_of(rec, t)->start ||
+		    !sched_store__track(&rec->store, waiter->serial))
+			continue;
+		holder = wait_of(rec, t->holder)->thread;
+		if (holder && holder->traced)
+			rec->store.threads[waiter->serial].holder =
+				sched_store__track(&rec->store, holder->serial);
+	}
 }
 
 bool sched_standstill__covers(const struct sched_recording *rec,

@@ -14,6 +14,9 @@ const struct sched_last_wait *sched_standstill__wait(const struct sched_recordin
 						     const struct sched_finding *f,
 						     const struct sched_thread *thread);
 
+/* Sets each &sched_track.holder that is one thread for certain. */
+void sched_standstill__link(struct sched_recording *rec);
+
 /* Whether @f, of another kind, would only tell of the waits of @standstill again. */
 bool sched_standstill__covers(const struct sched_recording *rec,
 			      const struct sched_finding *standstill,

@@ -153,6 +153,41 @@ static int find(struct sched_why *why, const struct sched_selection *sel)
 	return err;
 }
 
+/*
+ * The findings take another pass, so first see if there can be a standstill: holders
+ * are known, or a thread has long waited for a mutex.
+ */
+static bool may_be_stuck(const struct sched_why *why)
+{
+	const struct sched_store *store = &why->rec->store;
+
+	for (size_t i = 0; i < store->nr_threads && !why->rec->last_waits; i++) {
+		const struct sched_track *track = &store->threads[i];
+
+		for (size_t at = 0; at < track->nr; at++) {
+			const struct sched_piece *piece = &track->pieces[at];
+
+			if (sched_track__end_of(track, piece) - piece->start >= SCHED_MIN_STUCK &&
+			    sched_store__facts(store, piece)->contended)
+				return true;
+		}
+	}
+	return why->rec->last_waits;
+}
+
+bool sched_why__leads_with(const struct sched_why *why, const struct sched_finding *f)
+{
+	const struct sched_track *track;
+
+	if (why->finding)
+		return f == why->finding;
+	if (sched_selection__by_thread(why->sel))
+		return f->waiter || f->stuck;
+
+	track = f->stuck ? sched_store__track(&why->rec->store, f->stuck->who.serial) : NULL;
+	return f->of_command || (track && track->thread->command);
+}
+
 static int add_found(struct sched_why *why, const struct sched_selection *sel,
 		     const struct sched_subject *window)
 {
@@ -278,18 +313,19 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 		return -ENOMEM;
 	}
 
+	sched_standstill__link(why->rec);
 	if (sched_selection__by_thread(sel)) {
 		if (!add_selected(why, sel, &window)) {
 			sched_selection__explain_none(sel, rec);
 			return -ENODATA;
 		}
 		sched_selection__hint_ids(sel, rec);
-		/* No wakeup leads on from a wait that never ended, but its holder may be known. */
-		err = rec->last_waits && why->nr_subjects ? find(why, sel) : 0;
+		err = why->nr_subjects && may_be_stuck(why) ? find(why, sel) : 0;
 		if (err)
 			return err;
 	} else if (has_command(why)) {
-		err = why->wants_findings && !why->critical ? find(why, sel) : 0;
+		if ((why->wants_findings && !why->critical) || may_be_stuck(why))
+			err = find(why, sel);
 		if (err)
 			return err;
 		why->critical |= !why->longest && !sel->causes;

@@ -65,6 +65,9 @@ static inline bool sched_why__by_cause(const struct sched_why *why)
  */
 int sched_why__ask(struct sched_why *why, const struct sched_selection *sel);
 
+/* Whether @f, one of its findings, is what the question is about, or has stopped a subject. */
+bool sched_why__leads_with(const struct sched_why *why, const struct sched_finding *f);
+
 /*
  * Walk a subject's path; this sets &sched_walk.store. Many subjects that wait for
  * the same threads multiply the work, which is refused once it is out of all
