@@ -5,11 +5,10 @@
 #include <string.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include "tally.h"
 
 #define MAX_SIZE	(2 * SCHED_TALLY_EXACT)
-#define BATCH		(MAX_SIZE / 4)
-#define MAX_NR		(MAX_SIZE - BATCH)
 
 /* In a crowded tally most searches fail, and @tag lets them do so without fetching a culprit. */
 struct slot {
@@ -26,13 +25,19 @@ enum level {
 };
 
 /* A culprit of each level is let in while there are fewer than this many of all levels. */
-static const u32 room[NR_LEVELS] = { SCHED_TALLY_EXACT, MAX_NR - BATCH / 2, MAX_NR };
+static const u32 room[NR_LEVELS] = { SCHED_TALLY_EXACT, MAX_SIZE * 5 / 8, MAX_SIZE * 3 / 4 };
 
 /* One with less than this fraction of the time is small. */
 #define SMALL		(SCHED_TALLY_EXACT / 2)
 
 /* Small ones make room for latecomers, but not so often that the cost shows. */
 #define SWEEP_EVERY	4096
+
+/*
+ * Of the small threads that have a crowd to join, one in this many is let in. That is soon
+ * enough for one who keeps coming, and a thousand crowded tallies still fit the caches.
+ */
+#define ADMIT_EVERY	31
 
 static enum level level_of(const struct sched_culprit *c)
 {
@@ -138,78 +143,65 @@ static int rebuild(struct sched_tally *tally, u32 size, u64 least)
 	return 0;
 }
 
-static int count_in(struct sched_tally *tally, const struct sched_culprit *culprit)
+static int sweep(struct sched_tally *tally)
 {
-	struct slot *slot = tally->size ? find_slot(tally, culprit) : NULL;
-
-	tally->ns += culprit->ns;
-	if (slot && slot->tag) {
-		tally->culprits[slot->culprit].ns += culprit->ns;
-		return 0;
-	}
-
-	if (tally->nr == tally->size) {
-		if (rebuild(tally, min_t(u32, 4 * tally->size ?: 1, MAX_SIZE), 0))
-			return -ENOMEM;
-		slot = find_slot(tally, culprit);
-	} else if (tally->nr >= SCHED_TALLY_EXACT && ++tally->nr_refused == SWEEP_EVERY) {
-		if (rebuild(tally, MAX_SIZE, tally->ns / SMALL))
-			return -ENOMEM;
-		tally->nr_refused = 0;
-		slot = find_slot(tally, culprit);
-	}
-	insert(tally, slot, *culprit);
-	return 0;
+	return rebuild(tally, MAX_SIZE, tally->ns / SMALL) ?:
+	       rebuild(tally, roundup_pow_of_two(tally->nr + 1), 0);
 }
 
-/*
- * A thousand threads with full tallies do not fit the caches. Such a tally is fetched
- * once for a batch of additions, rather than twice for each.
- */
+static int add_stranger(struct sched_tally *tally, const struct sched_culprit *culprit)
+{
+	struct sched_culprit crowd = *culprit;
+	int err = 0;
+
+	if (tally->nr_strangers || tally->nr >= SCHED_TALLY_EXACT) {
+		if (tally->nr_strangers++ % SWEEP_EVERY == 0)
+			err = sweep(tally);
+
+		crowd.tid = SCHED_CROWD;
+		if (tally->nr_strangers % ADMIT_EVERY && culprit->tid > 0 &&
+		    culprit->ns <= tally->ns / SMALL) {
+			struct slot *slot = find_slot(tally, &crowd);
+
+			if (slot->tag) {
+				tally->culprits[slot->culprit].ns += crowd.ns;
+				return err;
+			}
+		}
+	}
+	if (!err && tally->nr == tally->size)
+		err = rebuild(tally, min_t(u32, 4 * tally->size ?: 1, MAX_SIZE), 0);
+	if (!err)
+		insert(tally, find_slot(tally, culprit), *culprit);
+	return err;
+}
+
 int sched_tally__add(struct sched_tally *tally, const struct sched_culprit *culprit)
 {
-	struct sched_culprit batch[BATCH];
+	struct sched_culprit *known = tally->culprits;
 
 	if (!culprit->ns || (!culprit->comm && !culprit->cgroup))
 		return 0;
+	tally->ns += culprit->ns;
 
 	/* Mostly it is the first again, which takes no hashing. */
-	if (tally->nr && is_same(tally->culprits, culprit)) {
-		tally->culprits->ns += culprit->ns;
-		tally->ns += culprit->ns;
-		return 0;
+	if (!tally->nr || !is_same(known, culprit)) {
+		struct slot *slot = tally->size ? find_slot(tally, culprit) : NULL;
+
+		if (!slot || !slot->tag)
+			return add_stranger(tally, culprit);
+		known += slot->culprit;
 	}
-	if (tally->size < MAX_SIZE)
-		return count_in(tally, culprit);
-
-	tally->culprits[MAX_NR + tally->nr_pending++] = *culprit;
-	if (tally->nr_pending < BATCH)
-		return 0;
-
-	for (size_t at = 0; at < bytes_for(MAX_SIZE); at += 64)
-		__builtin_prefetch((char *)tally->culprits + at);
-	memcpy(batch, &tally->culprits[MAX_NR], sizeof(batch));
-	tally->nr_pending = 0;
-
-	for (int i = 0; i < BATCH; i++) {
-		if (count_in(tally, &batch[i]))
-			return -ENOMEM;
-	}
+	known->ns += culprit->ns;
 	return 0;
-}
-
-/* Those that are pending come last, and may be the same as others. */
-static const struct sched_culprit *culprit_at(const struct sched_tally *tally, u32 i)
-{
-	return &tally->culprits[i < tally->nr ? i : MAX_NR + i - tally->nr];
 }
 
 int sched_tally__merge_some(struct sched_tally *tally, const struct sched_tally *other,
 			    bool (*wanted)(const struct sched_culprit *culprit, const void *arg),
 			    const void *arg)
 {
-	for (int i = 0; i < other->nr + other->nr_pending; i++) {
-		const struct sched_culprit *c = culprit_at(other, i);
+	for (int i = 0; i < other->nr; i++) {
+		const struct sched_culprit *c = &other->culprits[i];
 
 		if ((!wanted || wanted(c, arg)) && sched_tally__add(tally, c))
 			return -ENOMEM;
@@ -226,8 +218,8 @@ u64 sched_tally__total(const struct sched_tally *tally)
 {
 	u64 ns = 0;
 
-	for (int i = 0; i < tally->nr + tally->nr_pending; i++)
-		ns += culprit_at(tally, i)->ns;
+	for (int i = 0; i < tally->nr; i++)
+		ns += tally->culprits[i].ns;
 	return ns;
 }
 
@@ -295,8 +287,8 @@ static void rank_lumps(const struct sched_tally *tally, enum level level, struct
 	struct sched_culprit all[MAX_SIZE];
 	u32 nr = 0;
 
-	for (int i = 0; i < tally->nr + tally->nr_pending; i++) {
-		const struct sched_culprit *c = culprit_at(tally, i);
+	for (int i = 0; i < tally->nr; i++) {
+		const struct sched_culprit *c = &tally->culprits[i];
 
 		if (level == LEVEL_CGROUP ? !!c->cgroup : !!c->comm)
 			all[nr++] = *c;

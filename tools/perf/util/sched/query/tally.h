@@ -24,16 +24,14 @@
  * @culprits: in no order. After them comes an open hash table, with two slots for each.
  * @size: how many there is room for
  * @nr: how many there are
- * @nr_pending: how many more wait at the end of @culprits to be counted in
- * @nr_refused: how many were not let in as they came, since the last sweep
+ * @nr_strangers: how many came that were not there, since it ceased to be exact
  * @ns: the time that was counted in
  */
 struct sched_tally {
 	struct sched_culprit *culprits;
 	u16 size;
 	u16 nr;
-	u16 nr_pending;
-	u16 nr_refused;
+	u32 nr_strangers;
 	u64 ns;
 };
 
