@@ -318,3 +318,26 @@ thread 11 decoy
 $ json '.threads[] | .runnable_why_ns, .waits.cpu.by.comm' -t 10
 {"cpu":70,"throttled":0,"idle_cpu":0}
 "decoy"
+
+=== one wait across many throttles is split at each, in every view
+"a" waits 10-210. In each 10 ms of that, its quota is out for the first 7, and "hog" has the
+CPU for all. So 20 throttles take 140 and "hog" gets 60, in 40 parts. Of 15-42, the throttles
+have 2 + 7 + 7 + 2, in 7 parts.
+>>> many
+printf '%s\n' 'thread 10 a cgroup=/a' 'thread 11 hog' '0 a runs' '10 /a throttled' '10 hog runs' '17 /a unthrottled'
+for t in $(seq 20 10 200); do printf '%s\n' "$t /a throttled" "$((t + 7)) /a unthrottled"; done
+printf '%s\n' '210 a runs' '220 a sleeps timer'
+>>> parts
+perf sched why -i many.data --kallsyms many.data.kallsyms -t 10 --json "$@" |
+	jq -c '[.path[] | select(.state == "runnable")] |
+	       [length, (map(.runnable_why_ns.throttled), map(.holders[].ns) | add / 1e6)]'
+$ make-recording <(bash many) many.data
+$ bash parts; bash parts --time 1.015,1.042
+[40,140,60]
+[7,18,9]
+$ perf sched why -i many.data --kallsyms many.data.kallsyms --folded
+a;throttled;/a 140000
+$ perf sched timeline -i many.data --kallsyms many.data.kallsyms -t 10 --format json -o - | jq -c '[.traceEvents[] | select(.tid == 10 and .ph == "X")] | group_by(.name)[] | [.[0].name, length, (map(.dur) | add / 1e3)]'
+["runnable",20,60]
+["running",2,20]
+["throttled",20,140]

@@ -70,7 +70,8 @@ void sched_bandwidth__unthrottle(struct sched_model *m, struct sched_task *curr 
 
 	if (cgroup && sched_throttles__end(all, cgroup, is_named(m, cgroup), m->now, seen))
 		m->err = -ENOMEM;
-	if (all->nr_past > TRIM_EVERY + m->rec->threads.nr / 16 + all->by_cgroup.nr_entries)
+	if (!m->rec->keep &&
+	    all->nr_past > TRIM_EVERY + m->rec->threads.nr / 16 + all->by_cgroup.nr_entries)
 		sched_throttles__trim(all, start_of_oldest_wait(m));
 }
 
@@ -124,7 +125,7 @@ void sched_bandwidth__judge(struct sched_model *m, const struct sched_task *task
 			.named		= m->cov->scope.quota_cgroups,
 			.exempt		= is_exempt(task),
 			.has_cpu	= track->curr == &task->t,
-			.holders	= m->rec->keep ? NULL : &track->holders,
+			.holders	= &track->holders,
 		};
 
 		if (sched_throttles__judge(&c->throttles, &user, leg))

@@ -34,19 +34,22 @@ static bool is_same(const struct sched_culprit *a, const struct sched_culprit *b
 }
 
 /* Returns false if there is no room. */
-static inline bool put_share(struct sched_shares *shares, const struct sched_culprit *who, u64 ns)
+static __always_inline bool put_share(struct sched_shares *shares, const struct sched_culprit *who,
+				      u64 ns)
 {
-	int i = 0;
+	struct sched_culprit *share = shares->list, *end = share + shares->nr;
 
-	while (i < shares->nr && !is_same(&shares->list[i], who))
-		i++;
-	if (i == SCHED_MAX_SHARES)
-		return false;
-	if (i == shares->nr) {
-		shares->list[shares->nr++] = *who;
-		shares->list[i].ns = 0;
+	for (; share < end; share++) {
+		if (is_same(share, who)) {
+			share->ns += ns;
+			return true;
+		}
 	}
-	shares->list[i].ns += ns;
+	if (shares->nr == SCHED_MAX_SHARES)
+		return false;
+	shares->nr++;
+	*share = *who;
+	share->ns = ns;
 	return true;
 }
 
@@ -66,18 +69,16 @@ static void merge_small(struct sched_shares *shares)
 
 	shares->crowded = true;
 	for (enum blur blur = 0; blur < NR_BLURS; blur++) {
-		int nr = shares->nr;
-
-		shares->nr = 0;
-		for (int i = 0; i < nr; i++) {
+		for (int i = shares->nr; i--; ) {
 			struct sched_culprit who = shares->list[i];
 
-			if (who.ns <= small) {
-				who.comm = blur < BLUR_NAME ? who.comm : NULL;
-				who.cgroup = blur < BLUR_CGROUP ? who.cgroup : NULL;
-				who.tid = SCHED_CROWD;
-				who.serial = 0;
-			}
+			if (who.ns > small || (blur == BLUR_THREAD && who.tid == SCHED_CROWD))
+				continue;
+			shares->list[i] = shares->list[--shares->nr];
+			who.comm = blur < BLUR_NAME ? who.comm : NULL;
+			who.cgroup = blur < BLUR_CGROUP ? who.cgroup : NULL;
+			who.tid = SCHED_CROWD;
+			who.serial = 0;
 			put_share(shares, &who, who.ns);
 		}
 		if (blur >= BLUR_NAME && shares->nr <= SMALL_PART)
@@ -195,23 +196,34 @@ static struct sched_culprit main_crowd(const struct sched_shares *shares, u64 *s
 }
 
 /* Add the turns from @first up to @last, of which those below @tiny need no share. */
-static inline void add_turns(const struct sched_holders *h, u64 first, u64 last, u64 from, u64 to,
-			     u64 tiny, struct sched_shares *shares)
+static void add_turns(const struct sched_holders *h, u64 first, u64 last, u64 from, u64 to,
+		      u64 tiny, struct sched_shares *shares)
 {
-	u64 end = min(start_of(h, last), to), crowd_ns = 0, single = 0;
-	struct sched_culprit crowd = tiny ? main_crowd(shares, &single) : (struct sched_culprit){};
+	u64 end = min(start_of(h, last), to), mask = h->keep_all ? ~0ULL : MAX_TURNS - 1;
+	u64 crowd_ns = 0, single = 0;
+	const struct sched_culprit crowd = tiny ? main_crowd(shares, &single) :
+						  (struct sched_culprit){};
+	const struct sched_culprit *turns = h->turns;
 
 	first = max(first, oldest_of(h, h->nr, MAX_TURNS));
 	while (last > first && end > from) {
-		const struct sched_culprit *turn = turn_at(h, --last);
-		u64 start = max(sched_turn__start(turn), from);
+		const struct sched_culprit *turn = &turns[--last & mask];
+		u64 start = max(sched_turn__start(turn), from), run_end = end;
+
+		/* Most are small ones of the crowd. */
+		while (turn->comm == crowd.comm && turn->cgroup == crowd.cgroup && crowd.comm &&
+		       end - start < tiny && !(single >> (turn->tid & 63) & 1)) {
+			end = start;
+			if (last == first || end == from)
+				break;
+			turn = &turns[--last & mask];
+			start = max(sched_turn__start(turn), from);
+		}
+		crowd_ns += run_end - end;
 
 		if (start >= end)
 			continue;
-		if (end - start < tiny && crowd.comm && turn->comm == crowd.comm &&
-		    turn->cgroup == crowd.cgroup && !(single & 1ULL << (turn->tid & 63)))
-			crowd_ns += end - start;
-		else if (turn->tid != SCHED_CROWD && end - start < tiny)
+		if (turn->tid != SCHED_CROWD && end - start < tiny)
 			add_tiny(shares, turn, end - start);
 		else if (turn->tid != SCHED_CROWD)
 			add_share(shares, turn, end - start);

@@ -103,7 +103,7 @@ extern const char * const sched_interrupt;
  * @holder_rank: if it has one, that of all who had the CPU, unless they are innocent
  * @quota: if @throttled, whose quota; NULL if that is not known
  * @on_and_off: if set, the leg spans many throttles by @quota, which this tells.
- *	No recording whose intervals are stored has such legs.
+ *	See sched_leg__part().
  */
 struct sched_leg {
 	u64 start;

@@ -81,6 +81,7 @@ int sched_store__add(struct sched_store *store, const struct sched_interval *iv)
 
 	for (u32 i = 0; i < iv->nr_legs && !err; i++) {
 		stored.quota = iv->legs[i].quota;
+		stored.on_and_off = iv->legs[i].on_and_off;
 		stored.throttled = iv->legs[i].throttled;
 		stored.doubtful = iv->legs[i].doubtful;
 		stored.rank = iv->legs[i].rank;

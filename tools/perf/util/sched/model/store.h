@@ -21,6 +21,7 @@
 #include "util/stacks/table.h"
 #include "disks.h"
 #include "interrupts.h"
+#include "throttles.h"
 
 /**
  * struct sched_piece - a stored interval, or a leg of one
@@ -112,6 +113,7 @@ struct sched_store {
 struct sched_stored_facts {
 	struct sched_facts facts;
 	const struct sched_cgroup *quota;
+	const struct sched_quota_log *on_and_off;
 	u64 woken_early;	/* of a run: by how long its wakeup preceded the wait for a CPU */
 	u64 late;		/* of a sleep: see sched_interval__late() */
 	u16 timer_cpu;
@@ -156,7 +158,7 @@ static inline struct sched_leg sched_store__leg(const struct sched_store *store,
 
 	return (struct sched_leg){
 		start, end, piece->link, stored->throttled, stored->doubtful, stored->rank,
-		stored->holder_rank, stored->quota, NULL
+		stored->holder_rank, stored->quota, stored->on_and_off
 	};
 }
 

@@ -210,6 +210,26 @@ u64 sched_quota_log__throttled(const struct sched_quota_log *quota, u64 start, u
 	return throttled_until(&quota->throttled, end) - throttled_until(&quota->throttled, start);
 }
 
+struct sched_leg sched_leg__part(const struct sched_leg *leg, u64 start)
+{
+	struct sched_leg part = *leg;
+
+	part.start = start;
+	part.on_and_off = NULL;
+	if (leg->on_and_off) {
+		part.throttled = covers(&leg->on_and_off->throttled, 0, &part);
+		part.quota = part.throttled ? leg->quota : NULL;
+	}
+	return part;
+}
+
+size_t sched_leg__nr_parts(const struct sched_leg *leg, u64 start, u64 end)
+{
+	const struct sched_throttled *list = leg->on_and_off ? &leg->on_and_off->throttled : NULL;
+
+	return 1 + (list ? 2 * (nr_before(list, end) - nr_before(list, start)) : 0);
+}
+
 static int log_turn(u64 start, const struct sched_culprit *who, void *holders)
 {
 	return sched_holders__add(holders, start, who);
@@ -224,6 +244,7 @@ static int log_turns(struct sched_quota_log *quota, const struct sched_holders *
 	quota->holders = quota->holders ?: zalloc(sizeof(*quota->holders));
 	if (!quota->holders)
 		return -ENOMEM;
+	quota->holders->keep_all = cpu->keep_all;
 	if (quota->logged_to < sched_holders__since(cpu)) {
 		quota->logged_from = sched_holders__since(cpu);
 		quota->logged_to = quota->logged_from;
@@ -323,7 +344,7 @@ int sched_throttles__judge(struct sched_throttles *all, const struct sched_quota
 		open = list_first_entry(&any->open, struct sched_quota_log, node[placed])->start;
 
 	find_known(all, user, placed, leg->start, &known);
-	if (known.nr == 1 && user->holders && (!open || open == known.list[0].log->start)) {
+	if (known.nr == 1 && (!open || open == known.list[0].log->start)) {
 		if (span_throttles(known.list[0].log, user->exempt ? NULL : any, user->holders,
 				   leg))
 			return -ENOMEM;

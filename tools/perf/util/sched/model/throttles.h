@@ -57,7 +57,7 @@ struct sched_quota_user {
 	bool named;				/* a throttle's cgroup is that of its quota */
 	bool exempt;				/* it is under none, but for evidence */
 	bool has_cpu;				/* it has got the CPU by now */
-	const struct sched_holders *holders;	/* the CPU's, if a leg may be on and off */
+	const struct sched_holders *holders;	/* the CPU's */
 };
 
 /* These return 0 or -ENOMEM. A throttle that is not @sure may have lost its end. */
@@ -84,5 +84,11 @@ int sched_throttles__judge(struct sched_throttles *all, const struct sched_quota
 
 /* For how long it has been out between @start and @end, by its past throttles. */
 u64 sched_quota_log__throttled(const struct sched_quota_log *quota, u64 start, u64 end);
+
+/* The longest part of @leg from @start on that is throttled either throughout or not at all. */
+struct sched_leg sched_leg__part(const struct sched_leg *leg, u64 start);
+
+/* About how many of those it has between @start and @end. */
+size_t sched_leg__nr_parts(const struct sched_leg *leg, u64 start, u64 end);
 
 #endif /* __PERF_SCHED_THROTTLES_H */

@@ -141,6 +141,7 @@ static int tell(struct sched_walk *walk, u64 end)
 	return walk->interval ? walk->interval(&walk->iv, top(walk)->chain, walk->arg) : 0;
 }
 
+/* Of a wait for a CPU, only up to where a throttle begins or ends. */
 static int emit(struct sched_walk *walk, const struct sched_piece *piece, u64 end)
 {
 	struct sched_interval *iv = &walk->iv;
@@ -150,6 +151,8 @@ static int emit(struct sched_walk *walk, const struct sched_piece *piece, u64 en
 	iv->nr_legs = iv->state == SCHED_RUNNABLE;
 	if (iv->nr_legs) {
 		walk->leg = sched_store__leg(walk->store, piece, walk->now, end);
+		walk->leg = sched_leg__part(&walk->leg, walk->now);
+		end = walk->leg.end;
 		iv->legs = &walk->leg;
 		iv->cpu = walk->leg.cpu;
 	} else if (iv->state != SCHED_RUNNING) {

@@ -32,11 +32,21 @@ const struct sched_lock_use *sched_why__lock(const struct sched_why *why,
 	return use && sched_lock_use__verdict(use) == SCHED_LOCK_CONTENDED ? use : NULL;
 }
 
-/* Is @piece one of the waits that the finding is about, if there is one? */
+/* A group's throttled time is one finding, and its other time without a CPU is another. */
+static bool is_found_leg(const struct sched_why *why, bool throttled)
+{
+	const struct sched_finding *f = why->finding;
+
+	return !f || !f->group || f->what != SCHED_WAIT_CPU ||
+	       throttled == (f->trouble == SCHED_TROUBLE_THROTTLED);
+}
+
+/* Is @piece, or a part of it, one of the waits that the finding is about, if there is one? */
 static bool is_found(const struct sched_why *why, const struct sched_track *track,
 		     const struct sched_piece *piece)
 {
-	const struct sched_facts *facts = sched_store__facts(&why->rec->store, piece);
+	const struct sched_stored_facts *stored = sched_store__stored(&why->rec->store, piece);
+	const struct sched_facts *facts = &stored->facts;
 	const struct sched_finding *f = why->finding;
 
 	if (!f && sched_why__by_cause(why) && facts->state == SCHED_BLOCKED)
@@ -65,8 +75,7 @@ static bool is_found(const struct sched_why *why, const struct sched_track *trac
 		return facts->state == SCHED_RUNNING;
 	if (f->what == SCHED_WAIT_CPU)
 		return facts->state == SCHED_RUNNABLE &&
-		       sched_store__stored(&why->rec->store, piece)->throttled ==
-		       (f->trouble == SCHED_TROUBLE_THROTTLED);
+		       (stored->on_and_off || is_found_leg(why, stored->throttled));
 	return facts->state == SCHED_BLOCKED && facts->cause == f->what &&
 	       (!f->lock || sched_why__lock(why, facts) == f->lock->use);
 }
@@ -383,13 +392,21 @@ int sched_why__walk_waits(const struct sched_why *why, const struct sched_subjec
 		return sched_why__walk(why, subject, walk, chain);
 
 	for (; !err && piece < track->pieces + track->nr && piece->start < subject->end; piece++) {
-		struct sched_subject wait = {
-			track, max(piece->start, subject->start),
-			min(sched_track__end_of(track, piece), subject->end)
-		};
+		struct sched_leg leg = sched_store__leg(&why->rec->store, piece,
+							max(piece->start, subject->start),
+							min(sched_track__end_of(track, piece),
+							    subject->end));
 
-		if (is_found(why, track, piece))
-			err = sched_why__walk(why, &wait, walk, chain);
+		if (!is_found(why, track, piece))
+			continue;
+		while (!err && leg.start < leg.end) {
+			struct sched_leg part = sched_leg__part(&leg, leg.start);
+			struct sched_subject wait = { track, part.start, part.end };
+
+			if (!leg.on_and_off || is_found_leg(why, part.throttled))
+				err = sched_why__walk(why, &wait, walk, chain);
+			leg.start = part.end;
+		}
 	}
 	return err;
 }

@@ -56,25 +56,39 @@ int sched_timeline__add_paths(struct sched_timeline *tl, const struct sched_why 
 }
 
 /* A wait for a CPU is split wherever a throttle begins or ends. */
-static bool splits_at(const struct sched_interval *iv, u32 i)
-{
-	const struct sched_leg *leg = &iv->legs[i];
-
-	return i && leg->throttled != leg[-1].throttled && leg->start > iv->start &&
-	       leg->start < iv->end;
-}
-
 static int count_splits(struct sched_listener *listener, const struct sched_interval *iv)
 {
 	struct sched_timeline *tl = container_of(listener, struct sched_timeline, listener);
 
-	for (u32 i = 0; iv->state == SCHED_RUNNABLE && i < iv->nr_legs; i++) {
-		const struct sched_leg *leg = &iv->legs[i];
+	for (const struct sched_leg *leg = iv->legs; leg < iv->legs + iv->nr_legs; leg++) {
+		u64 start = max(leg->start, iv->start), end = min(leg->end, iv->end);
 
-		tl->nr_splits += splits_at(iv, i);
-		tl->throttled |= leg->throttled && leg->end > iv->start && leg->start < iv->end;
+		if (start >= end)
+			continue;
+		tl->nr_splits += sched_leg__nr_parts(leg, start, end) - 1;
+		tl->nr_splits += start > iv->start && leg->throttled != leg[-1].throttled;
+		tl->throttled |= leg->throttled || leg->on_and_off;
 	}
 	return 0;
+}
+
+/* The end of the bar that starts at @start, in @leg or after it. Moves @leg to there. */
+static u64 end_of_bar(const struct sched_interval *iv, const struct sched_leg **leg, u64 start)
+{
+	bool throttled = false;
+
+	for (u64 at = start; iv->nr_legs && at < iv->end; ) {
+		struct sched_leg part;
+
+		while ((*leg)->end <= at)
+			++*leg;
+		part = sched_leg__part(*leg, at);
+		if (at > start && part.throttled != throttled)
+			return at;
+		throttled = part.throttled;
+		at = part.end;
+	}
+	return iv->end;
 }
 
 static u64 end_of_turn(const struct sched_holders *h, size_t at)
@@ -181,14 +195,13 @@ const struct sched_thread *sched_timeline__span(const struct sched_timeline *tl,
 static int draw_interval(const struct sched_store *store, const struct sched_interval *iv,
 			 sched_bar_fn draw, void *arg)
 {
+	const struct sched_leg *leg = iv->legs;
 	struct sched_interval bar = *iv;
 	struct sched_blame blame;
 	struct sched_verdict by;
 
-	for (u32 i = 0; i <= iv->nr_legs; i++) {
-		if (i < iv->nr_legs && !splits_at(iv, i))
-			continue;
-		bar.end = i < iv->nr_legs ? iv->legs[i].start : iv->end;
+	while (bar.start < iv->end) {
+		bar.end = end_of_bar(iv, &leg, bar.start);
 		sched_store__blame(store, &bar, &blame, NULL, NULL);
 		if (sched_blame__verdict(&blame, sched_interval__ns(&bar), &by))
 			return no_memory();
