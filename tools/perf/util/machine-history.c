@@ -16,6 +16,7 @@
 #include "machine.h"
 #include "machine-history.h"
 #include "map.h"
+#include "partition-point.h"
 #include "stacks/map-tree.h"
 #include "mutex.h"
 #include "sample.h"
@@ -84,16 +85,8 @@ static int timeline__add(struct timeline *line, u64 time, void *value)
 /* The value of the last change at or before @time, or NULL. */
 static void *timeline__find(const struct timeline *line, u64 time)
 {
-	size_t low = 0, high = line->nr;
+	size_t low = partition_point(i, 0, line->nr, line->changes[i].time <= time);
 
-	while (low < high) {
-		size_t mid = low + (high - low) / 2;
-
-		if (line->changes[mid].time <= time)
-			low = mid + 1;
-		else
-			high = mid;
-	}
 	return low ? line->changes[low - 1].value : NULL;
 }
 

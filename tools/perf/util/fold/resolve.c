@@ -313,9 +313,7 @@ int fold__resolve(struct fold_lines *lines, struct stack_symbols *symbols,
 		err = add_lines(res, counters[i], &progress);
 	ui_progress__finish();
 
-	stack_table__for_each_id(&res->frames, id)
-		free(stack_table__entry(&res->frames, id)->ptr);
-	stack_table__exit(&res->frames);
+	stack_table__free(&res->frames);
 	stack_table__exit(&res->places);
 	free(res);
 	return err;

@@ -53,9 +53,7 @@ void cfi_rules__delete(struct cfi_rules *rules)
 	if (!rules)
 		return;
 
-	stack_table__for_each_id(&rules->distinct, id)
-		free(stack_table__entry(&rules->distinct, id)->ptr);
-	stack_table__exit(&rules->distinct);
+	stack_table__free(&rules->distinct);
 	stack_table__exit(&rules->by_place);
 	stack_table__for_each_id(&rules->binaries, id)
 		stack_binary__delete(stack_table__entry(&rules->binaries, id)->ptr);

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <linux/zalloc.h>
 #include "util/dso.h"
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "binary.h"
 #include "inlines.h"
@@ -171,16 +172,8 @@ static void sort_index(struct index *index)
 
 static int innermost(const struct index *index, u64 addr)
 {
-	size_t low = 0, high = index->nr;
+	size_t low = partition_point(i, 0, index->nr, index->ranges[i].start <= addr);
 
-	while (low < high) {
-		size_t mid = low + (high - low) / 2;
-
-		if (index->ranges[mid].start <= addr)
-			low = mid + 1;
-		else
-			high = mid;
-	}
 	return enclosing(index, (int)low - 1, addr);
 }
 

@@ -14,6 +14,7 @@
 #include "util/event.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "names-reader.h"
 
@@ -379,27 +380,13 @@ bool map__find_own_symbol(struct map *map, u64 addr, struct symbol **sym)
 	return *sym || (file && file->only_own);
 }
 
-static const void *lookup(const struct stack_table *table, const void *key, size_t len)
-{
-	u32 id = stack_table__find(table, key, len);
-
-	return id ? stack_table__entry(table, id)->ptr : NULL;
-}
-
 u32 names_reader__space(const struct names_reader *names, u32 pid, u64 time)
 {
-	const struct process *process = lookup(&names->by_pid, &pid, sizeof(pid));
-	size_t low = 0, high = process ? process->nr : 0;
+	const struct process *process = stack_table__lookup(&names->by_pid, &pid, sizeof(pid));
+	size_t nr = partition_point(i, 0, process ? process->nr : 0,
+				    process->spaces[i].since <= time);
 
-	while (low < high) {
-		size_t mid = low + (high - low) / 2;
-
-		if (process->spaces[mid].since <= time)
-			low = mid + 1;
-		else
-			high = mid;
-	}
-	return low ? process->spaces[low - 1].number : 0;
+	return nr ? process->spaces[nr - 1].number : 0;
 }
 
 const char *names_reader__find(const struct names_reader *names, enum names_entry kind, u32 space,
@@ -407,5 +394,5 @@ const char *names_reader__find(const struct names_reader *names, enum names_entr
 {
 	const struct address key = { addr, space, kind };
 
-	return lookup(&names->by_address, &key, sizeof(key));
+	return stack_table__lookup(&names->by_address, &key, sizeof(key));
 }

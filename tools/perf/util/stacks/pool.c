@@ -17,7 +17,5 @@ const char *string_pool__intern(struct string_pool *pool, const char *str)
 
 void string_pool__exit(struct string_pool *pool)
 {
-	stack_table__for_each_id(&pool->table, id)
-		free(stack_table__entry(&pool->table, id)->ptr);
-	stack_table__exit(&pool->table);
+	stack_table__free(&pool->table);
 }

@@ -242,3 +242,10 @@ void stack_table__exit(struct stack_table *table)
 	free(table->slots);
 	free(table->words);
 }
+
+void stack_table__free(struct stack_table *table)
+{
+	stack_table__for_each_id(table, id)
+		free(stack_table__entry(table, id)->ptr);
+	stack_table__exit(table);
+}

@@ -73,9 +73,21 @@ int stack_table__keep_largest(struct stack_table *table, size_t nr);
 void stack_table__clear(struct stack_table *table);
 void stack_table__exit(struct stack_table *table);
 
+/* Likewise, once each entry's &stack_entry.ptr has been freed. */
+void stack_table__free(struct stack_table *table);
+
 static inline struct stack_entry *stack_table__entry(const struct stack_table *table, size_t id)
 {
 	return (struct stack_entry *)&table->words[id - 1];
+}
+
+/* The &stack_entry.ptr of @key, or NULL if it is not there. */
+static inline void *stack_table__lookup(const struct stack_table *table, const void *key,
+					size_t len)
+{
+	u32 id = stack_table__find(table, key, len);
+
+	return id ? stack_table__entry(table, id)->ptr : NULL;
 }
 
 /* The entry of @key, or NULL if out of memory. */

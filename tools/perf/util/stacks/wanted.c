@@ -10,6 +10,7 @@
 #include <string.h>
 #include "util/dso.h"
 #include "util/map.h"
+#include "util/partition-point.h"
 #include "util/symbol.h"
 #include "wanted.h"
 
@@ -64,17 +65,7 @@ int map__load_wanted(struct map *map, u64 *addrs, size_t nr)
 /* The index of the first address from @start on, or their number. */
 static size_t first_from(const struct wanted *wanted, u64 start)
 {
-	size_t low = 0, high = wanted->nr;
-
-	while (low < high) {
-		size_t mid = low + (high - low) / 2;
-
-		if (wanted->addrs[mid] < start)
-			low = mid + 1;
-		else
-			high = mid;
-	}
-	return low;
+	return partition_point(i, 0, wanted->nr, wanted->addrs[i] < start);
 }
 
 /* Entries of the PLT are named after indirect functions, or after their aliases. */

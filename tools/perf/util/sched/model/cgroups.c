@@ -44,8 +44,6 @@ const struct sched_cgroup *sched_cgroups__parent(const struct sched_cgroups *cgr
 
 void sched_cgroups__exit(struct sched_cgroups *cgroups)
 {
-	stack_table__for_each_id(&cgroups->by_id, id)
-		free(stack_table__entry(&cgroups->by_id, id)->ptr);
-	stack_table__exit(&cgroups->by_id);
+	stack_table__free(&cgroups->by_id);
 	stack_table__exit(&cgroups->by_path);
 }

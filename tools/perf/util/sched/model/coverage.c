@@ -6,7 +6,9 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "util/partition-point.h"
 #include "util/time-utils.h"
+#include "util/util.h"
 #include "coverage.h"
 
 void sched_coverage__exit(struct sched_coverage *cov)
@@ -27,31 +29,16 @@ int sched_coverage__add_gap(struct sched_coverage *cov, struct sched_gap gap)
 		gap.to = max(gap.to, last->to);
 	}
 
-	if (cov->nr_gaps == cov->max_gaps) {
-		size_t max_gaps = 2 * cov->max_gaps + 16;
-		struct sched_gap *gaps = reallocarray(cov->gaps, max_gaps, sizeof(*gaps));
-
-		if (!gaps)
-			return -ENOMEM;
-		cov->gaps = gaps;
-		cov->max_gaps = max_gaps;
-	}
+	if (realloc_array_as_needed(cov->gaps, cov->max_gaps, cov->nr_gaps, NULL))
+		return -ENOMEM;
 	cov->gaps[cov->nr_gaps++] = gap;
 	return 0;
 }
 
 const struct sched_gap *sched_coverage__gap_after(const struct sched_coverage *cov, u64 time)
 {
-	size_t lo = 0, hi = cov->nr_gaps;
+	size_t lo = partition_point(i, 0, cov->nr_gaps, cov->gaps[i].to <= time);
 
-	while (lo < hi) {
-		size_t mid = lo + (hi - lo) / 2;
-
-		if (cov->gaps[mid].to > time)
-			hi = mid;
-		else
-			lo = mid + 1;
-	}
 	return lo < cov->nr_gaps ? &cov->gaps[lo] : NULL;
 }
 

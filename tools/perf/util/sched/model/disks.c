@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/zalloc.h>
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "bandwidth.h"
 #include "disks.h"
@@ -96,16 +97,8 @@ void sched_disks__exit(struct sched_disks *disks)
 
 static u64 bytes_until(const struct disk *disk, u64 time)
 {
-	size_t low = 0, high = disk->nr;
+	size_t low = partition_point(i, 0, disk->nr, disk->marks[i].time <= time);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (disk->marks[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low < disk->nr ? disk->marks[low].bytes : disk->holders.end;
 }
 
@@ -134,15 +127,13 @@ void sched_disks__count(const struct sched_disks *disks, const struct sched_inte
 			struct sched_disk_users *users)
 {
 	struct sched_shares *others = &users->others;
-	const struct disk *disk;
-	u32 id = 0;
+	const struct disk *disk = NULL;
 	u64 from;
 	int nr;
 
 	users->bytes = 0;
 	if (iv->state == SCHED_BLOCKED && iv->cause == SCHED_CAUSE_DISK && iv->device)
-		id = stack_table__find(&disks->by_device, &iv->device, sizeof(iv->device));
-	disk = id ? stack_table__entry(&disks->by_device, id)->ptr : NULL;
+		disk = stack_table__lookup(&disks->by_device, &iv->device, sizeof(iv->device));
 	if (!disk)
 		return;
 

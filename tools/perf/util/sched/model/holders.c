@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include <linux/overflow.h>
+#include "util/partition-point.h"
 #include "holders.h"
 
 #define MAX_TURNS	4096
@@ -369,14 +370,7 @@ u64 sched_holders__position(const struct sched_holders *h, u64 time)
 		low -= min(step, low - oldest);
 	for (u64 step = 1; start_of(h, high) < time; step *= 2)
 		high = min(high + step, h->nr - 1);
-	while (low < high) {
-		u64 middle = low + (high - low) / 2;
-
-		if (start_of(h, middle) < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	low = partition_point(i, low, high, start_of(h, i) < time);
 	((struct sched_holders *)h)->found = low;
 	return low;
 }

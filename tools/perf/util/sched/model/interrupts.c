@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "interrupts.h"
 
@@ -84,22 +85,14 @@ static void add(struct sched_taken *taken, const struct sched_interrupt *irq, u6
 u64 sched_interrupts__count(const struct sched_interrupts *log, u64 from, u64 to,
 			    struct sched_taken *taken)
 {
-	size_t low = 0, high = log->nr;
 	u64 before = taken->total;
 
-	if (!high || log->list[high - 1].end <= from || from >= to)
+	if (!log->nr || log->list[log->nr - 1].end <= from || from >= to)
 		return 0;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (log->list[middle].end <= from)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < log->nr && start_of(&log->list[low]) < to; low++) {
-		const struct sched_interrupt *irq = &log->list[low];
+	for (size_t at = partition_point(i, 0, log->nr, log->list[i].end <= from);
+	     at < log->nr && start_of(&log->list[at]) < to; at++) {
+		const struct sched_interrupt *irq = &log->list[at];
 
 		add(taken, irq, min(irq->end, to) - max(start_of(irq), from));
 	}

@@ -112,17 +112,10 @@ int sched_objects__name_locks(struct sched_objects *objects, const struct sched_
 	return 0;
 }
 
-static void free_table(struct stack_table *table)
-{
-	stack_table__for_each_id(table, id)
-		free(stack_table__entry(table, id)->ptr);
-	stack_table__exit(table);
-}
-
 void sched_objects__exit(struct sched_objects *objects)
 {
-	free_table(&objects->by_name);
-	free_table(&objects->by_lock);
-	free_table(&objects->lock_names);
+	stack_table__free(&objects->by_name);
+	stack_table__free(&objects->by_lock);
+	stack_table__free(&objects->lock_names);
 	zfree(&objects->counters);
 }

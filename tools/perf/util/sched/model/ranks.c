@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <linux/time64.h>
+#include "util/partition-point.h"
 #include "util/sched/source/scope.h"
 #include "ranks.h"
 
@@ -77,17 +78,10 @@ static const struct sched_cgroup *limit_of(u8 rank, const struct sched_rank_run 
 void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
 			struct sched_leg *leg)
 {
-	u64 oldest = ranks->nr - min_t(u64, ranks->nr, MAX_RUNS), low = oldest, high = ranks->nr;
+	u64 oldest = ranks->nr - min_t(u64, ranks->nr, MAX_RUNS);
+	u64 low = partition_point(i, oldest, ranks->nr, run_at(ranks, i)->start <= leg->start);
 	const struct sched_rank_run *run;
 
-	while (low < high) {
-		u64 middle = low + (high - low) / 2;
-
-		if (run_at(ranks, middle)->start <= leg->start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	if (low < ranks->nr)
 		leg->end = min(leg->end, run_at(ranks, low)->start);
 

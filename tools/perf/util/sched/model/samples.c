@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Give each sample to the thread that runs. See samples.h. */
 #include <errno.h>
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "model.h"
 #include "samples.h"
@@ -36,17 +37,7 @@ void sched_samples__take(struct sched_model *m, const struct sched_event *e)
 
 static size_t nr_before(const struct sched_track *track, u64 time)
 {
-	size_t low = 0, high = track->nr_samples;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (track->samples[middle].time < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return partition_point(i, 0, track->nr_samples, track->samples[i].time < time);
 }
 
 const struct sched_sample *sched_store__samples(const struct sched_store *store,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "store.h"
 
@@ -187,14 +188,7 @@ const struct sched_piece *sched_track__find(const struct sched_track *track, u64
 		low = high;
 		high = min(high + step, track->nr);
 	}
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (pieces[middle].start <= time)
-			low = middle;
-		else
-			high = middle;
-	}
+	low = partition_point(i, low + 1, high, pieces[i].start <= time) - 1;
 
 	((struct sched_track *)track)->found = low;
 	return &pieces[low];

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
+#include "util/partition-point.h"
 #include "util/util.h"
 #include "throttles.h"
 
@@ -13,9 +14,7 @@
 static struct sched_quota_log *find_quota(const struct sched_throttles *all,
 					  const struct sched_cgroup *cgroup)
 {
-	u32 id = stack_table__find(&all->by_cgroup, &cgroup, sizeof(cgroup));
-
-	return id ? stack_table__entry(&all->by_cgroup, id)->ptr : NULL;
+	return stack_table__lookup(&all->by_cgroup, &cgroup, sizeof(cgroup));
 }
 
 static struct sched_quota_log *findnew_quota(struct sched_throttles *all,
@@ -130,17 +129,7 @@ bool sched_throttles__since(const struct sched_throttles *all, u64 time)
 /* How many ended at or before @time. */
 static size_t nr_before(const struct sched_throttled *list, u64 time)
 {
-	size_t low = 0, high = list->nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->past[middle].end > time)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return partition_point(i, 0, list->nr, list->past[i].end <= time);
 }
 
 /* The latest stays, to tell a repeated end from the first. */

@@ -9,6 +9,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "util/util.h"
 #include "diff.h"
 
 /* A change may go this much further than the length, as logarithms, and still follow it. */
@@ -112,14 +113,8 @@ static int add_change(struct sched_diff *diff, const struct sched_change *c)
 {
 	struct sched_change *total = &diff->totals[c->use];
 
-	/* The array doubles whenever its length is a power of two. */
-	if (!(diff->nr_changes & (diff->nr_changes - 1))) {
-		void *changes = reallocarray(diff->changes, 2 * diff->nr_changes ?: 1, sizeof(*c));
-
-		if (!changes)
-			return -ENOMEM;
-		diff->changes = changes;
-	}
+	if (realloc_array_as_needed(diff->changes, diff->max_changes, diff->nr_changes, NULL))
+		return -ENOMEM;
 	diff->changes[diff->nr_changes++] = *c;
 
 	for (int side = 0; side < 2; side++) {

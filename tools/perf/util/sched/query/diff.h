@@ -77,7 +77,9 @@ struct sched_diff {
 	size_t nr_objects;
 	size_t nr_aside;
 
-	/* private: by side and use */
+	/* private: */
+	size_t max_changes;
+	/* By side and use. */
 	struct sched_lengths lengths[2][SCHED_NR_USES];
 	struct sched_object_sums by_object[2][SCHED_NR_USES];
 };

@@ -6,6 +6,7 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/util.h"
 #include "groups.h"
 
 static size_t key_hash(long k, void *ctx __maybe_unused)
@@ -30,15 +31,8 @@ static struct sched_group *new_group(struct sched_groups *groups, const struct s
 {
 	struct sched_group *group;
 
-	/* The array doubles whenever its length is a power of two. */
-	if (!(groups->nr & (groups->nr - 1))) {
-		void *all = reallocarray(groups->all, 2 * groups->nr ?: 1, sizeof(*groups->all));
-
-		if (!all)
-			return NULL;
-		groups->all = all;
-	}
-
+	if (realloc_array_as_needed(groups->all, groups->max, groups->nr, NULL))
+		return NULL;
 	group = zalloc(sizeof(*group));
 	if (!group)
 		return NULL;

@@ -66,6 +66,7 @@ struct sched_groups {
 
 	/* private: */
 	struct hashmap *by_key;
+	size_t max;
 };
 
 /* Add some of @thread's time. If there is more, add it before another thread's. */

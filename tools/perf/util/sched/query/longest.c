@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
+#include "util/util.h"
 #include "longest.h"
 
 /* The longer is less; of equal ones, the earlier. */
@@ -39,16 +40,9 @@ static int push(struct sched_longest *longest, size_t max, const struct sched_lo
 		return 0;
 	}
 
-	if (longest->nr == longest->size) {
-		size_t size = min(2 * longest->size + 1, max);
-
-		heap = reallocarray(heap, size, sizeof(*heap));
-		if (!heap)
-			return -ENOMEM;
-		longest->waits = heap;
-		longest->size = size;
-	}
-
+	if (realloc_array_as_needed(longest->waits, longest->size, longest->nr, NULL))
+		return -ENOMEM;
+	heap = longest->waits;
 	for (at = longest->nr++; at && cmp_waits(wait, &heap[(at - 1) / 2]) > 0; at = (at - 1) / 2)
 		heap[at] = heap[(at - 1) / 2];
 	heap[at] = *wait;

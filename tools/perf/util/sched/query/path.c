@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/util.h"
 #include "path.h"
 
 /* A thread on the stack, which the path is to follow up to @end. */
@@ -284,15 +285,8 @@ int sched_walk__waits(struct sched_walk *walk, const struct sched_track *track,
 
 static int add_span(struct path_spans *spans, const struct sched_visit *visit, u64 end)
 {
-	if (spans->nr == spans->max) {
-		size_t max = 2 * spans->max + 64;
-		struct path_span *list = realloc(spans->list, max * sizeof(*list));
-
-		if (!list)
-			return -ENOMEM;
-		spans->list = list;
-		spans->max = max;
-	}
+	if (realloc_array_as_needed(spans->list, spans->max, spans->nr, NULL))
+		return -ENOMEM;
 	spans->list[spans->nr++] = (struct path_span){ visit->track, end, visit->chain };
 	return 0;
 }

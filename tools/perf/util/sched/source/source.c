@@ -11,9 +11,7 @@ void sched_source__exit(struct sched_source *src)
 	if (src->format && src->format->exit)
 		src->format->exit(src);
 	sched_hang__exit(&src->hang);
-	stack_table__for_each_id(&src->interned, id)
-		free(stack_table__entry(&src->interned, id)->ptr);
-	stack_table__exit(&src->interned);
+	stack_table__free(&src->interned);
 	src->interned = (struct stack_table){};
 }
 
