@@ -241,26 +241,12 @@ static unsigned int table_size(struct trace_array *tr, int cpu, unsigned int byt
 		       MIN_AUTO_SIZE, TASK_TABLE_MAX_SIZE);
 }
 
-/*
- * Call @change on each table while nothing writes. tracing_stop_tr() cannot
- * vouch for that: on 6.12, closing "trace" undoes anybody's stop.
- */
+/* Call @change on each table while nothing writes, and no tracer takes a new maximum. */
 static void change_tables(struct trace_array *tr, void (*change)(struct task_table *table))
 {
-	struct trace_buffer *buffer, *snapshot;
 	int cpu;
 
-	scoped_guard(irqsave) {
-		/* Keep the buffers from being swapped. */
-		arch_spin_lock(&tr->max_lock);
-		buffer = tr->array_buffer.buffer;
-		snapshot = snapshot_of(tr);
-		arch_spin_unlock(&tr->max_lock);
-	}
-
-	ring_buffer_record_disable(buffer);
-	if (snapshot)
-		ring_buffer_record_disable(snapshot);
+	tracing_stop_tr(tr);
 	synchronize_rcu();
 	wait_for_unwatched_writers();
 
@@ -269,9 +255,7 @@ static void change_tables(struct trace_array *tr, void (*change)(struct task_tab
 
 	/* Writers have no barrier between finding a buffer enabled and reading a table. */
 	kick_all_cpus_sync();
-	if (snapshot)
-		ring_buffer_record_enable(snapshot);
-	ring_buffer_record_enable(buffer);
+	tracing_start_tr(tr);
 }
 
 static void fit_tables(struct trace_array *tr)

@@ -51,9 +51,9 @@ task_history_note(struct trace_buffer *buffer, struct ring_buffer_event *event)
 	/* Or gcc loads "current" anew for each word that is compared. */
 	OPTIMIZER_HIDE_VAR(task);
 
-	/* The idle tasks need no record. */
+	/* The idle tasks need no record. Loading the pid again spares the usual case a register. */
 	table = raw_cpu_ptr((struct task_table __percpu *)pending.data);
-	if (!task_table_extend(table, task, pending.ts) && task->pid)
+	if (!task_table_extend(table, task, pending.ts) && READ_ONCE(task->pid))
 		__task_history_note(table, event, pending.ts);
 }
 

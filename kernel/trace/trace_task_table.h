@@ -181,16 +181,20 @@ task_identity_is(const struct task_identity *id, u32 pid, u32 tgid, const char *
 	       get_unaligned(a + 1) == get_unaligned(b + 1);
 }
 
-/* Raise @end to cover @ts, without undoing what an interrupt did meanwhile. */
-static __always_inline void task_table_raise(struct task_table *table, local64_t *end, u64 ts)
+/*
+ * Raise @end to cover @ts, without undoing what an interrupt did meanwhile.
+ * Returns false if it is past that already.
+ */
+static __always_inline bool task_table_raise(struct task_table *table, local64_t *end, u64 ts)
 {
 	s64 old = local64_read(end);
 
 	while ((u64)old <= ts) {
 		WRITE_ONCE(table->last, ts);
 		if (local64_try_cmpxchg(end, &old, ts + 1))
-			break;
+			return true;
 	}
+	return false;
 }
 
 /**
@@ -209,11 +213,10 @@ task_table_extend(struct task_table *table, const struct task_struct *task, u64 
 	struct task_record *rec = READ_ONCE(*task_table_slot(table, pid));
 
 	if (!rec || rec->epoch != atomic_read(&table->epoch) ||
-	    !task_identity_is(&rec->id, pid, task->tgid, task->comm) || ts < rec->start)
+	    !task_identity_is(&rec->id, pid, task->tgid, task->comm))
 		return false;
 
-	task_table_raise(table, &rec->end, ts);
-	return true;
+	return task_table_raise(table, &rec->end, ts) || ts >= rec->start;
 }
 
 #endif /* _TRACE_TASK_TABLE_H */

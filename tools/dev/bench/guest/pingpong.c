@@ -2,7 +2,7 @@
 /*
  * pingpong SWITCHES: two SCHED_FIFO processes hand a byte to and fro through
  * pipes. Prints the nanoseconds that it took, which under "vm -i" are
- * instructions.
+ * instructions. With "alone" after the number, it calls getppid() so often instead.
  */
 #include <err.h>
 #include <sched.h>
@@ -26,10 +26,18 @@ int main(int argc, char **argv)
 	long long start = 0;
 	char byte = 0;
 
-	if (argc != 2)
-		errx(2, "usage: pingpong SWITCHES");
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: pingpong SWITCHES [alone]");
 	if (sched_setscheduler(0, SCHED_FIFO, &param) || pipe(ping) || pipe(pong))
 		err(1, "set-up");
+
+	if (argc == 3) {
+		start = now();
+		for (long i = atol(argv[1]); i; i--)
+			getppid();
+		printf("%lld\n", now() - start);
+		return 0;
+	}
 
 	if (!fork()) {
 		close(ping[1]);
