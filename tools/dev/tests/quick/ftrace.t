@@ -94,3 +94,40 @@ By "trace-cmd report", thread 214 sleeps from 41693582088 to 41793868318.
 $ xz -dc "$data/instance-mono.dat.xz" >mono.dat
 $ perf sched waits -t 214 --top 1 --json <mono.dat 2>err | jq '.longest[0].ns'
 100286230
+
+=== version 6, and zstd, hold the same
+They are mono.dat and dropped.dat, after "trace-cmd convert".
+$ xz -dc "$data/version-6.dat.xz" >six.dat
+$ perf sched waits -t 214 --top 1 --json <six.dat 2>err | jq '.longest[0].ns'
+100286230
+$ xz -dc "$data/zstd.dat.xz" >zstd.dat
+$ perf sched waits -i zstd.dat --json 2>err | jq .threads | cmp - <(jq .threads out.json)
+
+=== its options convert the time
+A section of 55 bytes is linked in at the end, 0x9103. It has an offset of 1,000 ns, a date of
+2 us, and cycles of 3/2 ns. So the sleep starts at 41693582088 * 3/2 + 3000, for 100286230 * 3/2.
+>>> poke
+printf "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+$ cp mono.dat time.dat; bash poke time.dat 36961 '\x03\x91'; head -c 71 /dev/zero >>time.dat
+$ bash poke time.dat 37131 '\x37\0\0\0\0\0\0\0\7\0\5\0\0\0\x31000\0\1\0\2\0\0\0\x32\0\xe\0\x10\0\0\0\3\0\0\0\1'
+$ bash poke time.dat 37182 '\x8'
+$ perf sched waits -t 214 --top 1 --json <time.dat 2>err | jq -c '.longest[0] | [.start_ns, .ns]'
+[62540376132,150429345]
+
+=== a page tells of events that were overwritten
+CPU 1's last page in dropped.dat is at 184320, with 16 + 148 bytes. Bits 31 and 30 of its length
+say that the number follows those: 7, beside the 96.
+$ cp dropped.dat lost.dat; bash poke lost.dat 184331 '\xc0'; bash poke lost.dat 184484 '\7\0\0\0\0\0\0\0'
+$ perf sched waits --json <lost.dat 2>err | jq .lost_events
+103
+
+=== a trace.dat that is cut short is refused, wherever that is
+$ for f in mono six zstd; do for n in 12 20 300 5000 15000 19000; do head -c $n $f.dat >cut.dat; perf sched waits -i cut.dat 2>&1; done; done | uniq -c
+     18 cut.dat is a trace.dat, but cut short or damaged.
+[1]
+
+=== so is one whose lengths do not fit, or whose sections form a loop
+A page has 0xff00 bytes; a record has less than its own header; the last options lead to the first, at 0x3ca3.
+$ for how in '32776 \0\xff' '32784 \x20\0\0\0\0\0\0\0' '36961 \xa3\x3c'; do cp mono.dat bad.dat; bash poke bad.dat $how; perf sched waits -i bad.dat 2>&1; done | uniq -c
+      3 bad.dat is a trace.dat, but cut short or damaged.
+[1]

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * fuzz-source FIRST_SEED ROUNDS [TRACE...]: read damaged ftrace text with perf's own parser,
- * or else damaged copies of those Perfetto traces.
+ * or else damaged copies of those Perfetto traces and trace.dat files.
  *
  * Each round has a seed of its own, so one that fails can be run alone. Whatever
  * is delivered has to keep the promises of event.h; the sanitizers see to the rest.
@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
+#include "util/sched/source/ftrace/trace-dat.h"
 #include "util/sched/source/ftrace/window.h"
 #include "util/sched/source/perfetto/reader.h"
 
@@ -112,6 +113,15 @@ static void put_line(FILE *out)
 	fprintf(out, "%s\n", line);
 }
 
+/* Not a trace.dat's text, as libtraceevent crashes on a damaged format; nor its padding. */
+static bool worth_damaging(const unsigned char *bytes, size_t len)
+{
+	static const char zeros[16];
+
+	return (bytes[0] < '\t' || bytes[0] > '~') && len >= sizeof(zeros) &&
+	       memcmp(bytes, zeros, sizeof(zeros));
+}
+
 /* Change a few bytes, mostly a little: lengths then still fit, and the damage goes deep. */
 static void put_trace(FILE *out, const char *path)
 {
@@ -125,6 +135,8 @@ static void put_trace(FILE *out, const char *path)
 	for (size_t n = 1 + below(3); n; n--) {
 		size_t at = below(len), how = below(8);
 
+		while (strstr(path, ".dat") && !worth_damaging(bytes + at, len - at))
+			at = below(len);
 		if (how == 0)
 			memset(bytes + at, 0xff, min(len - at, below(10)));
 		else
@@ -135,6 +147,12 @@ static void put_trace(FILE *out, const char *path)
 
 static const struct sched_format perfetto = {
 	.read = sched_perfetto__read, .exit = sched_ftrace__exit,
+};
+
+static const struct sched_format trace_dat = {
+#ifdef HAVE_LIBTRACEEVENT
+	.read = sched_trace_dat__read, .exit = sched_ftrace__exit,
+#endif
 };
 
 static void run_round(const char *trace)
@@ -156,7 +174,7 @@ static void run_round(const char *trace)
 	latest = 0;
 	src.fd = fileno(file);
 	src.spans = seed & 2;
-	src.format = trace ? &perfetto : &sched_format_text;
+	src.format = !trace ? &sched_format_text : strstr(trace, ".dat") ? &trace_dat : &perfetto;
 	PROMISE(src.format->read(&src) != -ENOMEM);
 	sched_source__exit(&src);
 	fclose(file);

@@ -14,9 +14,8 @@ waits_setup
 instance=perf_test_$$
 tracing=/sys/kernel/tracing/instances/${instance}
 
-if ! perf check feature -q libtracecmd || ! command -v trace-cmd >/dev/null ||
-   ! mkdir "${tracing}"; then
-	echo "[Skip] needs libtracecmd, trace-cmd and tracefs"
+if ! command -v trace-cmd >/dev/null || ! mkdir "${tracing}"; then
+	echo "[Skip] needs trace-cmd and tracefs"
 	exit 2
 fi
 trap 'rmdir "${tracing}" 2>/dev/null || true; rm -rf "${waits_dir}"' EXIT

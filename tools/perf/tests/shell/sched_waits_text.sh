@@ -157,7 +157,7 @@ test_refusals() {
 	refused "CR alone" perf sched waits -i mac
 	tr '\0' x </dev/zero | refused "at most 65536 bytes" perf sched waits -i -
 	printf '\027\010Dtracing6\0' >cut.dat
-	refused "libtracecmd" perf sched waits -i cut.dat
+	refused "cut short" perf sched waits -i cut.dat
 }
 
 test_forms

@@ -29,21 +29,10 @@ static bool is_trace_dat(const char *head, size_t len)
 	       !memcmp(head, TRACE_DAT_MAGIC, strlen(TRACE_DAT_MAGIC));
 }
 
-static int read_trace_dat(struct sched_source *src)
-{
-#ifdef HAVE_LIBTRACECMD_SUPPORT
-	return sched_trace_dat__read(src);
-#else
-	pr_err("%s is a trace.dat, and this perf was built without libtracecmd.\n"
-	       "Pipe the output of 'trace-cmd report -l -t' into perf instead.\n", src->path);
-	return -EOPNOTSUPP;
-#endif
-}
-
 static const struct sched_format trace_dat = {
 	.matches	= is_trace_dat,
 	.seeks		= true,
-	.read		= read_trace_dat,
+	.read		= sched_trace_dat__read,
 	.task		= sched_ftrace__task,
 	.process_name	= sched_ftrace__process_name,
 	.exit		= sched_ftrace__exit,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An ftrace buffer as trace-cmd saves it, read through libtracecmd. */
+/* An ftrace buffer as trace-cmd saves it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -10,26 +10,26 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
-#include <trace-cmd.h>
+#include <traceevent/event-parse.h>
 #include "util/debug.h"
 #include "util/id-hashmap.h"
+#include "dat-file.h"
 #include "trace-dat.h"
 #include "window.h"
 
 /* A page's first record follows a drop, if there were any, when it is this much later. */
 #define MIN_DROP	NSEC_PER_MSEC
-#define MIN_PAGE	4096
 
 struct cpu {
-	struct tep_record *next;
+	struct dat_cpu next;
 	u64 dropped;		/* events that found its buffer full */
-	u64 time, page;		/* of the record before */
+	u64 time;		/* of the record before */
 };
 
 struct dat {
 	struct sched_source *src;
 	struct sched_ftrace *ft;
-	struct tracecmd_input *buffer;
+	struct dat_file file;
 	struct tep_handle *tep;
 	struct sched_raw events[NR_TRACEPOINTS];
 	struct tep_format_field *type, *tid;		/* of every event */
@@ -38,13 +38,13 @@ struct dat {
 	u64 nr_odd;
 };
 
-static bool fits(const struct tep_format_field *field, const struct tep_record *record)
+static bool fits(const struct tep_format_field *field, const struct dat_cpu *record)
 {
 	return field && field->offset >= 0 && field->size >= 0 &&
 	       field->size <= record->size - field->offset;
 }
 
-static u64 number(struct tep_format_field *field, const struct tep_record *record)
+static u64 number(struct tep_format_field *field, const struct dat_cpu *record)
 {
 	unsigned long long value;
 
@@ -66,7 +66,7 @@ static int find_function(struct dat *dat, u64 address, const char **func)
 	return hashmap__add(&dat->funcs, (long)address, *func);
 }
 
-static int read_stack(struct dat *dat, const struct tep_record *record)
+static int read_stack(struct dat *dat, const struct dat_cpu *record)
 {
 	const char *funcs[SCHED_FTRACE_MAX_FRAMES];
 	int size = dat->stack->elementsize, offset = dat->stack->offset;
@@ -74,7 +74,7 @@ static int read_stack(struct dat *dat, const struct tep_record *record)
 	u32 nr = 0;
 
 	if ((size != 4 && size != 8) || offset < 0 ||
-	    !sched_ftrace__wants_stack(dat->ft, record->cpu, number(dat->tid, record)))
+	    !sched_ftrace__wants_stack(dat->ft, record->nr, number(dat->tid, record)))
 		return 0;
 	if (dat->stack_size)
 		limit = min(limit, number(dat->stack_size, record));
@@ -87,12 +87,12 @@ static int read_stack(struct dat *dat, const struct tep_record *record)
 		if (find_function(dat, address, &funcs[nr++]))
 			return -ENOMEM;
 	}
-	return sched_ftrace__stack(dat->ft, record->cpu, funcs, nr);
+	return sched_ftrace__stack(dat->ft, record->nr, funcs, nr);
 }
 
-static int read_event(struct dat *dat, struct sched_raw *raw, struct tep_record *record)
+static int read_event(struct dat *dat, struct sched_raw *raw, struct dat_cpu *record)
 {
-	struct sched_ftrace_entry entry = { .event.ctx = { record->ts ?: 1, record->cpu } };
+	struct sched_ftrace_entry entry = { .event.ctx = { record->time ?: 1, record->nr } };
 	struct sched_fields *f = &raw->fields;
 	struct sched_event *e = &entry.event;
 	int ret = sched_raw__read(raw, record->data, record->size);
@@ -122,7 +122,7 @@ static int read_event(struct dat *dat, struct sched_raw *raw, struct tep_record 
 	return sched_ftrace__add(dat->ft, &entry);
 }
 
-static int read_record(struct dat *dat, struct tep_record *record)
+static int read_record(struct dat *dat, struct dat_cpu *record)
 {
 	int id = number(dat->type, record);
 
@@ -141,23 +141,23 @@ static int read_record(struct dat *dat, struct tep_record *record)
  * added. But a buffer that does not overwrite only counts what it drops. That can be
  * after any page, and after the last.
  */
-static int read_ahead(struct dat *dat, struct cpu *cpu, int nr)
+static int read_ahead(struct dat *dat, struct cpu *cpu)
 {
-	struct tep_record *record = tracecmd_read_data(dat->buffer, nr);
-	u64 page = record ? record->offset / MIN_PAGE : 0;
+	struct dat_cpu *record = &cpu->next;
+	int err = dat_cpu__next(record);
 
-	cpu->next = record;
+	if (err)
+		return err;
 	if (cpu->dropped && cpu->time &&
-	    (!record || (page != cpu->page && record->ts >= cpu->time + MIN_DROP)))
-		sched_ftrace__lost(dat->ft, nr, 0);
-	if (!record)
+	    (!record->data || (record->starts_page && record->time >= cpu->time + MIN_DROP)))
+		sched_ftrace__lost(dat->ft, record->nr, 0);
+	if (!record->data)
 		return 0;
 
-	if (record->missed_events)
-		sched_ftrace__lost(dat->ft, nr, max(record->missed_events, 0LL));
-	cpu->time = record->ts ?: 1;
-	cpu->page = page;
-	return sched_ftrace__record(dat->ft, nr, cpu->time);
+	if (record->lost)
+		sched_ftrace__lost(dat->ft, record->nr, max_t(s64, record->lost, 0));
+	cpu->time = record->time ?: 1;
+	return sched_ftrace__record(dat->ft, record->nr, cpu->time);
 }
 
 /* What follows @key in the rest of one buffer's statistics, or NULL. */
@@ -169,37 +169,40 @@ static const char *find_stat(const char *stats, const char *key)
 	return found && (!end || found < end) ? found + strlen(key) : NULL;
 }
 
-static int read_records(struct dat *dat, int nr_cpus, const char *stats)
+static int read_records(struct dat *dat, const struct dat_buffer *buffer, int nr_cpus,
+			const char *stats)
 {
 	struct cpu *cpus = calloc(nr_cpus, sizeof(*cpus));
 	int err = 0;
 
 	if (!cpus)
 		return -ENOMEM;
+	for (u32 i = 0; i < buffer->nr_extents; i++) {
+		const struct dat_extent *extent = &buffer->extents[i];
+
+		dat_cpu__init(&cpus[extent->cpu].next, &dat->file, buffer, extent);
+	}
 	for (int cpu = 0; cpu < nr_cpus && !err; cpu++) {
 		stats = find_stat(stats, "dropped events:");
 		cpus[cpu].dropped = stats ? strtoull(stats, NULL, 10) : 0;
 		dat->src->lost += cpus[cpu].dropped;
-		err = read_ahead(dat, &cpus[cpu], cpu);
+		err = read_ahead(dat, &cpus[cpu]);
 	}
 
 	while (!err) {
 		struct cpu *first = cpus;
 
 		for (struct cpu *cpu = cpus + 1; cpu < cpus + nr_cpus; cpu++) {
-			if (cpu->next && (!first->next || cpu->next->ts < first->next->ts))
+			if (cpu->next.data && (!first->next.data || cpu->time < first->time))
 				first = cpu;
 		}
-		if (!first->next)
+		if (!first->next.data)
 			break;
-		err = read_record(dat, first->next);
-		tracecmd_free_record(first->next);
-		first->next = NULL;
-		err = err ?: read_ahead(dat, first, first - cpus);
+		err = read_record(dat, &first->next) ?: read_ahead(dat, first);
 	}
 
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		tracecmd_free_record(cpus[cpu].next);
+		dat_cpu__exit(&cpus[cpu].next);
 	free(cpus);
 	return err;
 }
@@ -230,14 +233,14 @@ static int find_formats(struct dat *dat)
  * The file names one clock for all of its buffers. But the statistics of each have the
  * time, which the kernel prints with a fraction only if its clock counts nanoseconds.
  */
-static int check_clock(struct dat *dat, struct tracecmd_input *buffer, const char *stats)
+static int check_clock(struct dat *dat, const struct dat_buffer *buffer, const char *stats)
 {
-	const char *clock = tracecmd_get_trace_clock(buffer) ?: "";
+	const char *clock = buffer->clock;
 	const char *now = find_stat(stats, "now ts:");
 	bool named = !strcmp(clock, "counter") || !strcmp(clock, "uptime") ||
 		     !strcmp(clock, "x86-tsc") || !strcmp(clock, "ppc-tb");
 
-	if (!strcmp(clock, "tsc2nsec") || (now ? now[strcspn(now, ".\n")] == '.' : !named))
+	if (dat->file.tsc_mult || (now ? now[strcspn(now, ".\n")] == '.' : !named))
 		return 0;
 	pr_err("%s was recorded with %s%s, which does not count nanoseconds.\n"
 	       "Record with -C local, global, mono or boot.\n", dat->src->path,
@@ -246,113 +249,79 @@ static int check_clock(struct dat *dat, struct tracecmd_input *buffer, const cha
 }
 
 /* @stats begins with its statistics, unless it is NULL. */
-static int read_buffer(struct dat *dat, struct tracecmd_input *buffer, const char *stats)
+static int read_buffer(struct dat *dat, const struct dat_buffer *buffer, const char *stats)
 {
-	int nr_cpus = tep_get_cpus(dat->tep);
+	u32 nr_cpus = dat->file.nr_cpus;
 
+	if (buffer->nr_extents)
+		nr_cpus = max(nr_cpus, buffer->extents[buffer->nr_extents - 1].cpu + 1);
 	if (check_clock(dat, buffer, stats))
 		return -EINVAL;
 	if (nr_cpus < 1 || nr_cpus > SCHED_MAX_CPUS) {
-		pr_err("%s claims to have %d CPUs.\n", dat->src->path, nr_cpus);
+		pr_err("%s claims to have %u CPUs.\n", dat->src->path, nr_cpus);
 		return -EINVAL;
 	}
-	dat->buffer = buffer;
 	sched_ftrace__cpus(dat->ft, nr_cpus);
-	return read_records(dat, nr_cpus, stats);
+	return read_records(dat, buffer, nr_cpus, stats);
 }
 
-/* Uses up @buffer. */
-static bool has_switch(struct dat *dat, struct tracecmd_input *buffer)
+/* Returns 1 or 0, or an error. */
+static int has_switch(struct dat *dat, const struct dat_buffer *buffer)
 {
 	const struct tep_event *event = dat->events[TP_SWITCH].format;
-	bool found = false;
+	int ret = 0;
 
-	for (int cpu = 0; event && !found && cpu < tep_get_cpus(dat->tep); cpu++) {
-		struct tep_record *record;
+	for (u32 i = 0; event && !ret && i < buffer->nr_extents; i++) {
+		struct dat_cpu cpu;
 
-		while (!found && (record = tracecmd_read_data(buffer, cpu))) {
-			found = (int)number(dat->type, record) == event->id;
-			tracecmd_free_record(record);
-		}
+		dat_cpu__init(&cpu, &dat->file, buffer, &buffer->extents[i]);
+		do {
+			ret = dat_cpu__next(&cpu) ?:
+			      cpu.data && (int)number(dat->type, &cpu) == event->id;
+		} while (!ret && cpu.data);
+		dat_cpu__exit(&cpu);
 	}
-	return found;
+	return ret;
 }
 
-/* Closing a file whose data failed to load crashes, and tracecmd_open_fd() would. */
-static struct tracecmd_input *open_file(const struct sched_source *src)
+/* The top buffer, which comes first, is read unless only an instance has a switch. */
+static int read_file(struct dat *dat)
 {
-	struct tracecmd_input *file;
-	char path[32];
+	const struct dat_buffer none = { .name = (char *)"" };
+	const struct dat_buffer *buffer = dat->file.buffers ?: &none;
+	const char *stats = dat->file.stats.buf;
+	char heading[NAME_MAX + 16];
+	int found = 0;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", src->fd);
-	file = tracecmd_open_head(path, TRACECMD_FL_LOAD_NO_PLUGINS);
-	return file && tracecmd_init_data(file) >= 0 ? file : NULL;
-}
-
-static bool top_has_switch(struct dat *dat)
-{
-	struct tracecmd_input *file = open_file(dat->src);
-	bool found = file && has_switch(dat, file);
-
-	tracecmd_close(file);
-	return found;
-}
-
-/* The top buffer is read, unless only an instance has a switch. */
-static int read_file(struct dat *dat, struct tracecmd_input *file)
-{
-	int nr_instances = tracecmd_buffer_instances(file);
-	const char *stats = tracecmd_get_cpustats(file);
-
-	dat->tep = tracecmd_get_tep(file);
+	dat->tep = dat->file.tep;
 	if (find_formats(dat))
 		return -EINVAL;
-	if (nr_instances && top_has_switch(dat))
-		nr_instances = 0;
 
-	for (int i = 0; i < nr_instances; i++) {
-		struct tracecmd_input *buffer = tracecmd_buffer_instance_handle(file, i);
-		bool found = buffer && has_switch(dat, buffer);
-		char heading[NAME_MAX + 16];
-		int err;
-
-		tracecmd_close(buffer);
-		if (!found)
-			continue;
-
-		scnprintf(heading, sizeof(heading), "Buffer: %s\n",
-			  tracecmd_buffer_instance_name(file, i));
-		buffer = tracecmd_buffer_instance_handle(file, i);
-		err = buffer ? read_buffer(dat, buffer, strstr(stats ?: "", heading)) : -ENOMEM;
-		tracecmd_close(buffer);
-		return err;
+	for (size_t i = 0; !found && i < dat->file.nr_buffers; i++) {
+		found = has_switch(dat, &dat->file.buffers[i]);
+		if (found)
+			buffer = &dat->file.buffers[i];
 	}
-	return read_buffer(dat, file, stats);
+	if (found < 0)
+		return found;
+
+	scnprintf(heading, sizeof(heading), "Buffer: %s\n", buffer->name);
+	return read_buffer(dat, buffer, *buffer->name ? strstr(stats, heading) : stats);
 }
 
 int sched_trace_dat__read(struct sched_source *src)
 {
 	struct dat dat = { .src = src, .ft = sched_ftrace__new(src) };
-	struct tracecmd_input *file;
 	int err;
 
 	if (!dat.ft)
 		return -ENOMEM;
 
-	tracecmd_set_loglevel(verbose > 0 ? TEP_LOG_WARNING : TEP_LOG_NONE);
 	tep_set_loglevel(verbose > 0 ? TEP_LOG_WARNING : TEP_LOG_NONE);
-
-	file = open_file(src);
-	if (!file) {
-		pr_err("libtracecmd cannot read %s: it is cut short, damaged, or of a newer version.\n",
-		       src->path);
-		return -EINVAL;
-	}
-
 	id_hashmap__init(&dat.funcs);
-	err = read_file(&dat, file);
+	err = dat_file__open(&dat.file, src->path, src->fd) ?: read_file(&dat);
 	hashmap__clear(&dat.funcs);
-	tracecmd_close(file);
+	dat_file__close(&dat.file);
 
 	if (!err && dat.nr_odd && !src->quiet)
 		pr_warning("Warning: %" PRIu64 " events made no sense, and were left out.\n",
