@@ -4,6 +4,8 @@
  *
  * Some names here take other arguments than 6.12's own functions of that name.
  * So include this from .c files only, and never from one that 6.12 has itself.
+ *
+ * The series for 7.3 has neither this header nor the lines that include it.
  */
 #ifndef __PERF_COMPAT_H
 #define __PERF_COMPAT_H
@@ -23,6 +25,10 @@
 #include "symbol.h"
 #include "tool.h"
 
+#ifndef PERF_API_6_12
+#error "Later kernels do without this header."
+#endif
+
 /*
  * Two kinds of perf_tool callback have changed their arguments.  Write them as
  * in 7.3, and then:
@@ -35,19 +41,6 @@
  *
  * perf's own callbacks are assigned as they are.
  */
-#ifndef PERF_API_6_12
-
-#define DEFINE_SAMPLE_OP(...)
-#define DEFINE_SESSION_OP(...)
-#define TOOL_OP(fn) fn
-
-#define HAVE_X86_DECODER 1
-#define attr__defer_callchain(attr) ((attr)->defer_callchain)
-#define symbol_conf__uses_parallelism() \
-	(symbol_conf.parallelism_list_str || symbol_conf.prefer_latency)
-
-#else /* PERF_API_6_12 */
-
 #define DEFINE_SAMPLE_OP(fn)								\
 static int fn##_op(const struct perf_tool *tool, union perf_event *event,		\
 		   struct perf_sample *sample, struct evsel *evsel,			\
@@ -137,11 +130,10 @@ static inline uint16_t perf_session__e_machine(struct perf_session *session,
 #define attr__defer_callchain(attr) ((attr)->__reserved_1 & 1)
 #define symbol_conf__uses_parallelism() false
 
-#ifdef HAVE_AUXTRACE_SUPPORT
-#define HAVE_X86_DECODER 1
-#else
-#define HAVE_X86_DECODER 0
+/* The decoder is built only with AUX area tracing. Without it, nothing decodes. */
+#ifndef HAVE_AUXTRACE_SUPPORT
+#include "intel-pt-decoder/intel-pt-insn-decoder.h"
+#define intel_pt_get_insn(buf, len, ...) ((void)(buf), (void)(len), -1)
 #endif
 
-#endif /* PERF_API_6_12 */
 #endif /* __PERF_COMPAT_H */

@@ -3,6 +3,10 @@
 #include <linux/kernel.h>
 #include "compat.h"
 #include "data.h"
+#include "evlist.h"
+#include "sample.h"
+#include "session.h"
+#include "tool.h"
 #include "sample-times.h"
 
 struct scan {

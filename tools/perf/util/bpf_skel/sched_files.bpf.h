@@ -50,7 +50,7 @@ struct file___files {
 	u32 f_mode;
 	struct path___files f_path;
 	void *f_inode, *private_data;
-	struct { s64 counter; } f_count;	/* until 6.12 */
+	struct { s64 counter; } f_count;	/* in older kernels */
 	struct { struct { s64 counter; } refcnt; } f_ref;
 };
 

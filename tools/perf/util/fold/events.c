@@ -4,8 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/string.h>
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/session.h"
 #include "util/stacks/chain.h"
 #include "util/util.h"
 #include "events.h"

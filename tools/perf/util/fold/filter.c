@@ -6,6 +6,8 @@
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/env.h"
+#include "util/sample.h"
+#include "util/symbol.h"
 #include "util/symbol_conf.h"
 #include "util/thread.h"
 #include "util/time-utils.h"

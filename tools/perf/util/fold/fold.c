@@ -3,11 +3,20 @@
 #include <errno.h>
 #include <stdlib.h>
 #include "ui/progress.h"
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/evswitch.h"
+#include "util/header.h"
+#include "util/machine.h"
+#include "util/sample.h"
+#include "util/session.h"
 #include "util/stacks/names-reader.h"
 #include "util/stacks/symbols.h"
+#include "util/symbol.h"
+#include "util/tool.h"
 #include "count.h"
 #include "events.h"
 #include "filter.h"
@@ -52,7 +61,7 @@ static void restart(struct fold_events *events)
 	fold->scan.nr_slices = 0;
 }
 
-/* As with 6.12's resolver, only unwound stacks show inlined functions. */
+/* Only unwound stacks show inlined functions. */
 static void choose_inlines(const struct fold *fold)
 {
 	symbol_conf.inline_name = fold->inlines && evsel__has_stack_dumps(fold->events.first);
@@ -84,7 +93,6 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	return fold_counter__add(fold->counters[0], sample,
 				 sample->deferred_cookie ? sample->time : -1ULL);
 }
-
 DEFINE_SAMPLE_OP(process_sample)
 
 static int claim_sample(struct perf_session *session, union perf_event *event, u64 offset,
@@ -147,7 +155,6 @@ static int process_feature(const struct perf_tool *tool, struct perf_session *se
 
 	return perf_event__process_feature(tool, session, event);
 }
-
 DEFINE_SESSION_OP(process_feature)
 
 static int add_counters(struct fold *fold, size_t nr)

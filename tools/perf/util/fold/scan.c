@@ -6,7 +6,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include "util/compat.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/evswitch.h"
+#include "util/header.h"
+#include "util/session.h"
 #include "util/util.h"
 #include "events.h"
 #include "scan.h"

@@ -2,10 +2,15 @@
 /* For the samples that util/stacks cannot read: LBR, guests, source lines, other machines. */
 #include <errno.h>
 #include "util/addr_location.h"
+#include "util/callchain.h"
 #include "util/compat.h"
+#include "util/event.h"
 #include "util/hist.h"
+#include "util/machine.h"
+#include "util/sample.h"
 #include "util/sort.h"
 #include "util/stacks/symbols.h"
+#include "util/symbol.h"
 #include "util/thread.h"
 #include "filter.h"
 #include "keys.h"

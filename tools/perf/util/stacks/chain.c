@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a sample's call chain and stack dump to places. */
+#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/debug.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
 #include "util/util.h"
 #include "chain.h"
 #ifdef HAVE_LIBDW_SUPPORT

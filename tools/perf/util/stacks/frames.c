@@ -4,10 +4,15 @@
 #include <stdlib.h>
 #include <linux/zalloc.h>
 #include "util/addr_location.h"
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/dso.h"
+#include "util/event.h"
+#include "util/machine.h"
 #include "util/map.h"
+#include "util/sample.h"
 #include "util/strbuf.h"
+#include "util/symbol.h"
 #include "util/thread.h"
 #include "util/util.h"
 #include "chain.h"

@@ -4,8 +4,12 @@
 #include <sys/utsname.h>
 #include "util/compat.h"
 #include "util/dso.h"
+#include "util/env.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/session.h"
+#include "util/symbol.h"
 #include "kernel-check.h"
 
 /* A module's code starts on a page, and no page is smaller. */

@@ -10,6 +10,7 @@
 #include "ui/progress.h"
 #include "util/compat.h"
 #include "util/dso.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/mutex.h"

@@ -10,8 +10,11 @@
 #include "util/compat.h"
 #include "util/data.h"
 #include "util/dso.h"
+#include "util/header.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/session.h"
 #include "util/thread.h"
 #include "names-layout.h"
 

@@ -12,9 +12,12 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/partition-point.h"
+#include "util/session.h"
+#include "util/symbol.h"
 #include "util/util.h"
 #include "names-reader.h"
 

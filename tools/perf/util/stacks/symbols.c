@@ -2,14 +2,17 @@
 /* From places to symbols and inlined functions. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include "util/addr_location.h"
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/hist.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/strbuf.h"
+#include "util/symbol.h"
 #include "inlines.h"
 #include "map-tree.h"
 #include "name.h"

@@ -7,7 +7,10 @@
 #include <linux/string.h>
 #include "util/compat.h"
 #include "util/event.h"
+#include "util/machine.h"
+#include "util/sample.h"
 #include "util/sched/source/perf-data/data-symbol.h"
+#include "util/symbol.h"
 #include "util/thread.h"
 #include "look.h"
 

@@ -18,7 +18,7 @@
 #include "util/symbol.h"
 #include "code.h"
 
-#if defined(__x86_64__) && HAVE_X86_DECODER
+#if defined(__x86_64__)
 #define OWN_MACHINE EM_X86_64
 #elif defined(__aarch64__) && !defined(__AARCH64EB__)
 #define OWN_MACHINE EM_AARCH64
@@ -30,10 +30,8 @@ static bool decode_x86(const u8 *at, size_t len, u64 offset, struct sched_insn *
 {
 	struct intel_pt_insn x86 = {};
 
-#if HAVE_X86_DECODER
 	if (intel_pt_get_insn(at, min_t(size_t, len, INTEL_PT_INSN_BUF_SZ), /*x86_64=*/1, &x86))
 		return false;
-#endif
 	insn->next = offset + x86.length;
 	insn->target = insn->next + x86.rel;
 

@@ -3,6 +3,7 @@
  * Most samples have only kernel frames, which mean the same at any time, and are
  * dealt with as they are read. Only the others wait for their turn among the maps.
  */
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,13 +12,21 @@
 #include <internal/lib.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/data.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
 #include "util/perf_regs.h"
+#include "util/sample.h"
 #include "util/sched/source/perf-data/decode.h"
 #include "util/sched/source/perf-data/plain.h"
+#include "util/session.h"
 #include "util/stacks/chain.h"
+#include "util/symbol.h"
+#include "util/tool.h"
 #include "kallsyms.h"
 #include "namer.h"
 #include "spaces.h"

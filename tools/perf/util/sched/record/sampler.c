@@ -21,6 +21,8 @@
 #include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/evsel_config.h"
 #include "util/record.h"
 #include "util/strbuf.h"

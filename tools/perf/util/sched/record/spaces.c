@@ -11,9 +11,12 @@
 #include "util/dso.h"
 #include "util/event.h"
 #include "util/id-hashmap.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/sample.h"
 #include "util/sched/source/perf-data/data-symbol.h"
+#include "util/symbol.h"
 #include "util/thread.h"
 #include "spaces.h"
 

@@ -3,6 +3,9 @@
 
 #include "util/compat.h"
 #include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
 #include "tids.h"
 #include "seen.h"
 

@@ -6,7 +6,10 @@
 #include <traceevent/event-parse.h>
 
 #include "util/compat.h"
+#include "util/evsel.h"
 #include "util/id-hashmap.h"
+#include "util/machine.h"
+#include "util/sample.h"
 #include "util/thread.h"
 #include "util/utf8.h"
 #include "tids.h"

@@ -7,7 +7,10 @@
 #include <traceevent/event-parse.h>
 #include "util/cgroup.h"
 #include "util/compat.h"
+#include "util/env.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "scope.h"
 
 /* The options of perf record that take no value. */

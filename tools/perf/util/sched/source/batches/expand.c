@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +14,12 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/id-hashmap.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/tool.h"
 #include "util/trace-event.h"
 #include "expand.h"
 #include "formats.h"

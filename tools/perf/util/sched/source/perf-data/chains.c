@@ -6,10 +6,15 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/addr_location.h"
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/evsel.h"
+#include "util/machine.h"
+#include "util/sample.h"
 #include "util/stacks/frames.h"
+#include "util/symbol.h"
 #include "util/thread.h"
 #include "chains.h"
 #include "data-symbol.h"

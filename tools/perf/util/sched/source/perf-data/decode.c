@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Make an event of a tracepoint's sample: its fields, call chain and registers. */
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/compat.h"
+#include "util/evsel.h"
 #include "util/perf_regs.h"
+#include "util/sample.h"
 #include "decode.h"
 
 const int *sched_layout__futex_regs(const struct evsel *evsel, u16 e_machine)

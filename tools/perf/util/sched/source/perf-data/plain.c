@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parse the usual samples of tracepoints quickly. See plain.h. */
 #include <linux/bitops.h>
+#include "util/callchain.h"
 #include "util/compat.h"
 #include "util/event.h"
+#include "util/evsel.h"
+#include "util/sample.h"
 #include "plain.h"
 
 #define NEEDED	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)

@@ -7,6 +7,9 @@
 #include <linux/string.h>
 #include <linux/time64.h>
 #include "util/compat.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
 #include "samples.h"
 
 /*

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <linux/string.h>
 #include "util/compat.h"
+#include "util/evsel.h"
+#include "util/sample.h"
 #include "util/sched/source/source.h"
 #include "util/sched/source/span-probes.h"
 #include "queue.h"
