@@ -61,5 +61,5 @@ paths:		## Print where the tree, bzImage, vmlinux and perf are; builds nothing
 export:		## Write patches/6.12 and patches/7.3 from our files and patches/source
 	@$(dev)/series/export
 
-dist:		## Write a release tarball, with a cover letter
+dist:		## Write a release tarball, with the series as sets to post
 	@$(dev)/series/dist

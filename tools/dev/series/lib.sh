@@ -1,6 +1,48 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Questions about the series, for the checks.
+# Questions about the series, for the export and the checks.
+
+# format_patches ARGUMENTS...: the same files for anybody, at any time. Hunks that are
+# joined have more to tell their place by, if the lines have moved.
+format_patches() {
+	repo_git format-patch -q --zero-commit --no-signature --abbrev=12 \
+		--inter-hunk-context=2 --no-renames "$@"
+}
+
+# Prints each set's name, and how many patches it has on this base.
+series_sets() {
+	awk -v base="$base" '
+		/^\[/ { name[++sets] = substr($1, 2, length($1) - 2); next }
+		sets && /^[^#]/ && (NF == 1 || $2 == base) { count[sets]++ }
+		END { for (i = 1; i <= sets; i++) if (count[i]) print name[i], count[i] }
+	' "$top/patches/source/series"
+}
+
+# A reviewer can take in each patch and each set, and finds nothing of an older base.
+series_can_be_posted() {
+	local max_lines=1200 max_patches=15 name count
+
+	! {
+		repo_git log --reverse --no-renames --numstat --format='=%s' base..refs/series |
+			awk -v max=$max_lines '
+				function tell() { if (n > max) print "\"" s "\" adds " n " lines; split it" }
+				/^=/ { tell(); s = substr($0, 2); n = 0; next }
+				{ n += $1 }
+				END { tell() }'
+		series_sets | while read -r name count; do
+			((count <= max_patches)) || echo "the set $name has $count patches; split it"
+			[ -s "$top/patches/source/covers/$name.txt" ] ||
+				echo "the set $name has no cover letter"
+		done
+		[ "$base" = "${bases[0]}" ] || {
+			repo_git log --format=%B base..refs/series
+			repo_git diff -U0 base refs/series | grep '^+'
+			cat "$top"/patches/source/covers/*
+		} | grep -E "\b${bases[0]/./[._]}\b|(\"|util/|task_)compat\.h|TOOL_OP" |
+			sed "s/^/the $base series has a trace of ${bases[0]}: /"
+		true
+	} | grep . >&2
+}
 
 # apply_patches BASE PATCH...: "git am", away from the tree; prints the commit.
 apply_patches() {
