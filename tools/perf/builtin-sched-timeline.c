@@ -80,13 +80,15 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		       SCHED_SVG_MAX_ROWS);
 		return 1;
 	}
+	if (sum->opts.sort && sched_sort_key__parse(sum->opts.sort) < 0)
+		return !!sched_bad_option("sort", sum->opts.sort, SCHED_SORT_HELP);
 	if (!output)
 		output = json ? "timeline.json" : "timeline.svg";
 
 	live_input__setup(input_name);
-	err = sched_options__apply(&rec, force, output);
+	err = sched_options__apply(&rec, force, output) ?: sched_recording__read(&rec);
 	if (!err && paths)
-		err = sched_recording__read(&rec) ?: find_paths(&timeline, &why);
+		err = find_paths(&timeline, &why);
 	err = err ?: sched_timeline__add_up(&timeline) ?: sched_output__open(&out, output);
 	if (!err) {
 		err = json ? sched_timeline__json(&timeline, out.file) :

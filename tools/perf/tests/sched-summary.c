@@ -106,6 +106,31 @@ static int test__storm(struct test_suite *test __maybe_unused, int subtest __may
 	return TEST_OK;
 }
 
+/* One of a storm's own name comes again after every so many, 1,000 times. */
+static int test__periodic(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	for (int period = 1; period <= 40; period++) {
+		struct sched_tally tally = {};
+		struct sched_culprit top[2];
+		int err = 0;
+
+		for (int i = 0; i < 20000 + 1000 * period; i++) {
+			err |= sched_tally__add(&tally,
+						&(struct sched_culprit)WHO(a, batch, 10, 2 + i));
+			if (i >= 20000 && i % period == 0)
+				err |= sched_tally__add(&tally, &(struct sched_culprit)
+							WHO(a, batch, 10 * period, 1));
+		}
+		sched_tally__top(&tally, top, ARRAY_SIZE(top));
+		sched_tally__exit(&tally);
+
+		TEST_ASSERT_VAL("add", !err);
+		TEST_ASSERT_VAL("it has most of its time",
+				top[1].tid == 1 && top[1].ns > 5000ULL * period);
+	}
+	return TEST_OK;
+}
+
 /* The lengths are 1 to 1008, in an order that has no runs. */
 static int test__longest(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -265,6 +290,7 @@ static int test__pools(struct test_suite *test __maybe_unused, int subtest __may
 static struct test_case tests__sched_summary[] = {
 	TEST_CASE("Sched summary: who stands out", verdicts),
 	TEST_CASE("Sched summary: a storm of culprits", storm),
+	TEST_CASE("Sched summary: one who keeps coming", periodic),
 	TEST_CASE("Sched summary: the longest waits", longest),
 	TEST_CASE("Sched summary: selecting threads", names),
 	TEST_CASE("Sched summary: selecting time", times),

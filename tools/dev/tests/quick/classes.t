@@ -66,3 +66,15 @@ awk 'BEGIN { for (t = 10010; t < 15010; t++) printf "%.2f /b throttled\n%.2f /b 
 echo '1501 a runs'
 $ bash many >s; ./why | head -n 1
 [{"cpu":500,"throttled":1000,"idle_cpu":0},"/a",["hog"]]
+
+=== nor are those who outrank a thread, however often they take turns
+"low" waits for 1,000 ms, in which "h1" has 0.06 and "h2" 0.04 of each 0.1. Of so many
+turns, the oldest few percent go to nobody.
+>>> many
+printf '%s\n' 'thread 10 low prio=49' 'thread 11 h1 prio=9' 'thread 12 h2 prio=8' '0 low runs' '1 h1 runs'
+awk 'BEGIN { for (t = 10; t < 10010; t++)
+	printf "%.2f irq wakes h2\n%.2f h2 runs\n%.2f h2 sleeps timer next=h1\n", t / 10 + 0.05, t / 10 + 0.06, t / 10 + 0.1 }'
+printf '%s\n' '1001 h1 sleeps timer next=low' '1002 low sleeps timer'
+$ make-recording <(bash many) many.data
+$ in='-i many.data --kallsyms many.data.kallsyms' json '[.threads[0].waits.cpu.holders[] | .comm, (.ns / 50 | round * 50)]' -t 10
+["h1",600,"h2",400]

@@ -96,6 +96,26 @@ $ perf sched why $in -t 10 --folded
 a;running;[irq eth0] 40000
 a;running;f 40000
 a;running;g 20000
+$ perf sched waits $in -t 10 --folded --wall
+a;running;[irq eth0] 40000
+a;running;f 40000
+a;running;g 20000
+$ perf sched why $in -t 10 --json | in_ms '.path[0].functions[] | [.name, .ns]'
+["f",40]
+["g",20]
+
+=== an interrupt is named and counted, however many others there are
+Twenty take 0.9 ms each, once. Then eth0 takes 0.8 ms 500 times, in turn with the tick's 0.01.
+That is 18 + 400 + 5 = 423 of 1,100, or 38%, and eth0 has 95% of it.
+>>> many
+printf 'thread 10 a\n0 a runs\n'
+for t in $(seq 20); do echo "$t irq took 0.9 rare$t"; done
+for t in $(seq 22 2 1020); do printf '%s\n' "$t irq took 0.8 eth0" "$((t + 1)) irq took 0.01 tick"; done
+echo '1100 a sleeps timer'
+$ make-recording <(bash many) many.data
+$ in='-i many.data --kallsyms many.data.kallsyms' json '.findings[0].text, .threads[0].interrupts[0]'
+"a lost 423 ms, 38% of its running time, to interrupts, 95% of that to [irq eth0]."
+{"name":"[irq eth0]","ns":400}
 
 === a long run keeps all its interrupts
 20,000 of 0.1 ms, one each ms: 2 s of 20.001. That is more than are kept at a time.

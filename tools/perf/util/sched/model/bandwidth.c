@@ -3,9 +3,6 @@
 #include <errno.h>
 #include "bandwidth.h"
 
-/* A CPU's past throttles are trimmed whenever this many more have come. */
-#define TRIM_EVERY	4096
-
 /* How soon after a throttle the thread that used up the quota leaves the CPU. */
 #define MAX_STOP_DELAY	NSEC_PER_MSEC
 
@@ -44,7 +41,8 @@ void sched_bandwidth__throttle(struct sched_model *m, struct sched_task *curr __
 		m->err = -ENOMEM;
 }
 
-static u64 start_of_oldest_wait(const struct sched_model *m)
+/* Nothing that ended before this time will be held against a wait. */
+u64 sched_bandwidth__oldest_wait(const struct sched_model *m)
 {
 	struct sched_thread *t;
 	u64 start = m->now;
@@ -70,9 +68,8 @@ void sched_bandwidth__unthrottle(struct sched_model *m, struct sched_task *curr 
 
 	if (cgroup && sched_throttles__end(all, cgroup, is_named(m, cgroup), m->now, seen))
 		m->err = -ENOMEM;
-	if (!m->rec->keep &&
-	    all->nr_past > TRIM_EVERY + m->rec->threads.nr / 16 + all->by_cgroup.nr_entries)
-		sched_throttles__trim(all, start_of_oldest_wait(m));
+	if (!m->rec->keep && all->nr_past > sched_model__trim_every(m) + all->by_cgroup.nr_entries)
+		sched_throttles__trim(all, sched_bandwidth__oldest_wait(m));
 }
 
 /* Events are missing from @time on. Any CPU may have written those of any other. */
@@ -116,7 +113,8 @@ void sched_bandwidth__judge(struct sched_model *m, const struct sched_task *task
 	struct sched_cpu *c = &m->cpus[leg->cpu];
 
 	if (task->rank) {
-		sched_ranks__judge(&c->ranks, task->rank, m->cov->scope.kernel, leg);
+		/* Old turns are only kept in blocks, which short legs would miss. */
+		sched_ranks__judge(&c->ranks, task->rank, m->cov->scope.kernel, !m->rec->keep, leg);
 	} else if (sched_throttles__since(&c->throttles, leg->start)) {
 		struct sched_quota_user user = {
 			.cgroups	= &m->cgroups,

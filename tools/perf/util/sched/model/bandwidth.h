@@ -9,6 +9,7 @@ void sched_bandwidth__throttle(struct sched_model *m, struct sched_task *curr,
 			       const struct sched_event *e);
 void sched_bandwidth__unthrottle(struct sched_model *m, struct sched_task *curr,
 				 const struct sched_event *e);
+u64 sched_bandwidth__oldest_wait(const struct sched_model *m);
 void sched_bandwidth__forget(struct sched_model *m, u64 time);
 void sched_bandwidth__preempted(struct sched_model *m, struct sched_task *task, int cpu);
 void sched_bandwidth__judge(struct sched_model *m, const struct sched_task *task,

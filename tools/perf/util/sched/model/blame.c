@@ -63,6 +63,21 @@ static int share_leg(const struct sched_store *store, const struct sched_leg *le
 	return add_turn(end - open.ns, &open, to);
 }
 
+static int share_parts(const struct sched_store *store, const struct sched_leg *leg, u64 start,
+		       u64 end, struct sharing *to)
+{
+	int err = 0;
+
+	while (start < end && !err) {
+		struct sched_leg part = sched_leg__part(leg, start);
+
+		if (!part.throttled)
+			err = share_leg(store, &part, start, min(part.end, end), to);
+		start = part.end;
+	}
+	return err;
+}
+
 /* A vote by time, which finds the quota that has most of it. @lead is its lead so far. */
 static void add_throttled(struct sched_blame *blame, const struct sched_cgroup *quota, u64 ns,
 			  u64 *lead)
@@ -94,7 +109,7 @@ static u64 add_ranks(const struct sched_store *store, const struct sched_leg *le
 		     u64 end, struct sched_blame *blame, bool *held)
 {
 	blame->rank = leg->rank;
-	if (leg->holder_rank) {
+	if (!leg->throttled && !leg->doubtful) {
 		blame->holder_rank = *held && blame->holder_rank != leg->holder_rank ?
 				     0 : leg->holder_rank;
 		*held = true;
@@ -144,6 +159,8 @@ int sched_store__blame(const struct sched_store *store, const struct sched_inter
 				      &lead);
 		if (leg->throttled)
 			add_throttled(blame, leg->quota, end - start, &lead);
+		else if (leg->on_and_off && !leg->on_and_off->holders)
+			err = share_parts(store, leg, start, end, &to);
 		else
 			err = share_leg(store, leg, start, end, &to);
 	}

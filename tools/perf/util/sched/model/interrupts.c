@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keep each CPU's interrupts, and add them up. See interrupts.h. */
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include "util/partition-point.h"
@@ -63,23 +64,38 @@ void sched_interrupts__exit(struct sched_interrupts *log)
 static void add(struct sched_taken *taken, const struct sched_interrupt *irq, u64 ns)
 {
 	enum sched_waker_kind kind = irq->in_call ? SCHED_WAKER_THREAD : SCHED_WAKER_IRQ;
-	struct sched_culprit *c, *least = taken->list;
+	u64 least = UINT64_MAX;
+	int at = 0;
 
-	if (!taken->total)
+	if (!taken->total) {
 		memset(taken->ns, 0, sizeof(taken->ns));
+		taken->imposed = 0;
+	}
 	taken->total += ns;
 	taken->ns[irq->taker] += ns;
+	if (!irq->in_call && irq->taker != SCHED_TAKER_STEAL)
+		taken->imposed += ns;
 
-	for (c = taken->list; c < taken->list + taken->nr; c++) {
+	for (int i = 0; i < taken->nr; i++) {
+		struct sched_culprit *c = &taken->list[i];
+
 		if (c->comm == irq->name && c->kind == kind) {
 			c->ns += ns;
 			return;
 		}
-		least = c->ns < least->ns ? c : least;
+		if (taken->head_start[i] + c->ns < least) {
+			least = taken->head_start[i] + c->ns;
+			at = i;
+		}
 	}
-	if (taken->nr < SCHED_MAX_SHARES)
-		least = &taken->list[taken->nr++];
-	*least = (struct sched_culprit){ .comm = irq->name, .ns = ns, .kind = kind };
+
+	/* Without its head start, a newcomer would be the next to go, however often it came. */
+	if (taken->nr < SCHED_MAX_SHARES) {
+		at = taken->nr++;
+		least = 0;
+	}
+	taken->head_start[at] = least;
+	taken->list[at] = (struct sched_culprit){ .comm = irq->name, .ns = ns, .kind = kind };
 }
 
 u64 sched_interrupts__count(const struct sched_interrupts *log, u64 from, u64 to,

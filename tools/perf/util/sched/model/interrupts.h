@@ -26,15 +26,20 @@ struct sched_interrupts {
  * struct sched_taken - what was taken from a CPU in some time
  * @total: all of it
  * @ns: that by kind, if it is not zero
+ * @imposed: likewise, that which is neither steal nor the thread's own doing
  * @nr: how many names it has
- * @list: its time by name, as far as that fits. The kind of a culprit is
- *	SCHED_WAKER_THREAD with &sched_interrupt.in_call, and else SCHED_WAKER_IRQ.
+ * @list: its time by name. The kind of a culprit is SCHED_WAKER_THREAD with
+ *	&sched_interrupt.in_call, and else SCHED_WAKER_IRQ. If the names do not fit, each
+ *	lacks at most a sixteenth of @total.
+ * @head_start: the time of those whose place each has taken
  */
 struct sched_taken {
 	u64 total;
 	u64 ns[SCHED_NR_TAKERS];
+	u64 imposed;
 	int nr;
 	struct sched_culprit list[SCHED_MAX_SHARES];
+	u64 head_start[SCHED_MAX_SHARES];
 };
 
 /* The name of a culprit of the kind SCHED_TAKER_STEAL. */

@@ -100,7 +100,7 @@ extern const char * const sched_interrupt;
  * @throttled: a quota kept it from running, so whoever had the CPU is innocent
  * @doubtful: whoever had the CPU may be innocent, and nobody is to be blamed
  * @rank: the thread's; see sched_rank()
- * @holder_rank: if it has one, that of all who had the CPU, unless they are innocent
+ * @holder_rank: if it has one, that of all who had the CPU, unless they differ or are innocent
  * @quota: if @throttled, whose quota; NULL if that is not known
  * @on_and_off: if set, the leg spans many throttles by @quota, which this tells.
  *	See sched_leg__part().

@@ -135,6 +135,12 @@ static inline struct sched_task *sched_model__curr(const struct sched_model *m, 
 	return sched_task__of(m->tracks[cpu].curr);
 }
 
+/* So many entries of a CPU's past pay for a look at all threads, to see which can go. */
+static inline size_t sched_model__trim_every(const struct sched_model *m)
+{
+	return 4096 + m->rec->threads.nr / 16;
+}
+
 static inline void sched_model__use_cpu(struct sched_model *m, int cpu)
 {
 	m->rec->store.nr_cpus = max(m->rec->store.nr_cpus, cpu + 1);

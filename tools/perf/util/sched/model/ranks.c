@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/time64.h>
 #include "util/partition-point.h"
 #include "util/sched/source/scope.h"
+#include "util/util.h"
 #include "ranks.h"
-
-#define MAX_RUNS	4096
 
 /* A wakeup is recorded this long at most before its thread is in the queue. */
 #define MAX_ENQUEUE	NSEC_PER_MSEC
@@ -24,24 +24,27 @@ static const struct sched_cgroup
 	fair_server = LIMIT(2, "fair_server", "the fair server (debugfs sched/fair_server)"),
 	either = LIMIT(3, "rt_limit", "the fair server or kernel.sched_rt_runtime_us");
 
-static struct sched_rank_run *run_at(const struct sched_ranks *ranks, u64 nr)
+static struct sched_rank_run *last_run(const struct sched_ranks *ranks)
 {
-	return &ranks->ring[nr % MAX_RUNS];
+	return &ranks->runs[ranks->nr - 1];
+}
+
+/* How many began at or before @time. */
+static size_t nr_until(const struct sched_ranks *ranks, u64 time)
+{
+	return partition_point(i, 0, ranks->nr, ranks->runs[i].start <= time);
 }
 
 int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle)
 {
 	struct sched_rank_run *run;
 
-	if (!ranks->ring)
-		ranks->ring = malloc(MAX_RUNS * sizeof(*ranks->ring));
-	if (!ranks->ring)
-		return -ENOMEM;
-
-	if (!ranks->nr || run_at(ranks, ranks->nr - 1)->rank != rank)
-		*run_at(ranks, ranks->nr++) =
-			(struct sched_rank_run){ .start = time, .rank = rank };
-	run = run_at(ranks, ranks->nr - 1);
+	if (!ranks->nr || last_run(ranks)->rank != rank) {
+		if (realloc_array_as_needed(ranks->runs, ranks->max, ranks->nr, NULL))
+			return -ENOMEM;
+		ranks->runs[ranks->nr++] = (struct sched_rank_run){ .start = time, .rank = rank };
+	}
+	run = last_run(ranks);
 	run->switched = time;
 	run->idled |= idle;
 	return 0;
@@ -49,20 +52,29 @@ int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle)
 
 int sched_ranks__see(struct sched_ranks *ranks, u64 time, u8 rank)
 {
-	u8 last = ranks->nr ? run_at(ranks, ranks->nr - 1)->rank : rank;
+	u8 last = ranks->nr ? last_run(ranks)->rank : rank;
 
 	/* The stopper's rank is not that of its priority. */
 	if (rank == last || (last == SCHED_RANK_DEADLINE && rank == last - 1))
 		return 0;
 	if (sched_ranks__switch(ranks, time, rank, /*idle=*/false))
 		return -ENOMEM;
-	run_at(ranks, ranks->nr - 1)->switched = 0;
+	last_run(ranks)->switched = 0;
 	return 0;
+}
+
+void sched_ranks__trim(struct sched_ranks *ranks, u64 time)
+{
+	size_t gone = (nr_until(ranks, time) ?: 1) - 1;
+
+	ranks->nr -= gone;
+	ranks->nr_kept = ranks->nr;
+	memmove(ranks->runs, ranks->runs + gone, ranks->nr * sizeof(*ranks->runs));
 }
 
 void sched_ranks__exit(struct sched_ranks *ranks)
 {
-	free(ranks->ring);
+	free(ranks->runs);
 }
 
 /* The fair server stops no real-time thread for the sake of an idle CPU. */
@@ -75,22 +87,23 @@ static const struct sched_cgroup *limit_of(u8 rank, const struct sched_rank_run 
 	return kernel ? &fair_server : &either;
 }
 
-void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
+void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel, bool merge,
 			struct sched_leg *leg)
 {
-	u64 oldest = ranks->nr - min_t(u64, ranks->nr, MAX_RUNS);
-	u64 low = partition_point(i, oldest, ranks->nr, run_at(ranks, i)->start <= leg->start);
-	const struct sched_rank_run *run;
+	size_t nr = nr_until(ranks, leg->start);
+	const struct sched_rank_run *run = nr ? &ranks->runs[nr - 1] : NULL;
 
-	if (low < ranks->nr)
-		leg->end = min(leg->end, run_at(ranks, low)->start);
-
-	run = low > oldest ? run_at(ranks, low - 1) : NULL;
 	leg->rank = rank;
-	if (run && run->rank >= rank) {
-		leg->holder_rank = run->rank;
-		return;
+	leg->holder_rank = run && run->rank >= rank ? run->rank : 0;
+	while (merge && run && run->rank >= rank && nr < ranks->nr &&
+	       ranks->runs[nr].rank >= rank && ranks->runs[nr].start < leg->end) {
+		leg->holder_rank = 0;
+		nr++;
 	}
+	if (nr < ranks->nr)
+		leg->end = min(leg->end, ranks->runs[nr].start);
+	if (run && run->rank >= rank)
+		return;
 
 	leg->throttled = run && leg->end - leg->start >= MAX_ENQUEUE &&
 			 run->switched &&

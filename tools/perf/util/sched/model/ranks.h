@@ -23,10 +23,11 @@ struct sched_rank_run {
 	bool idled;
 };
 
-/* The latest runs of a CPU. Start with it zeroed. */
+/* The runs of a CPU. Start with it zeroed. */
 struct sched_ranks {
-	struct sched_rank_run *ring;
-	u64 nr;			/* ever added */
+	struct sched_rank_run *runs;
+	size_t nr, max;
+	size_t nr_kept;		/* by the last trim */
 };
 
 /* At @time, the CPU switches to a thread of @rank, or goes @idle. Returns 0 or -ENOMEM. */
@@ -34,13 +35,16 @@ int sched_ranks__switch(struct sched_ranks *ranks, u64 time, u8 rank, bool idle)
 
 /* Likewise, the thread that is on the CPU is seen to have @rank. */
 int sched_ranks__see(struct sched_ranks *ranks, u64 time, u8 rank);
+
+/* Forget the runs that ended before @time. */
+void sched_ranks__trim(struct sched_ranks *ranks, u64 time);
 void sched_ranks__exit(struct sched_ranks *ranks);
 
 /*
  * Say in @leg how a thread of @rank fared at its start, and end it where that changes.
- * @kernel is as in &struct sched_scope.
+ * @kernel is as in &struct sched_scope. With @merge, holders of several ranks share a leg.
  */
-void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel,
+void sched_ranks__judge(const struct sched_ranks *ranks, u8 rank, u32 kernel, bool merge,
 			struct sched_leg *leg);
 
 #endif /* __PERF_SCHED_RANKS_H */

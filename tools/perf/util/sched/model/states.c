@@ -212,6 +212,8 @@ void sched_states__switch(struct sched_model *m, struct sched_task *curr,
 		rank = SCHED_RANK_DEADLINE;
 	if (sched_ranks__switch(&c->ranks, m->now, rank, !next))
 		m->err = -ENOMEM;
+	if (c->ranks.nr > 2 * c->ranks.nr_kept + sched_model__trim_every(m))
+		sched_ranks__trim(&c->ranks, sched_bandwidth__oldest_wait(m));
 	took_switch(m, e->ctx.cpu);
 }
 

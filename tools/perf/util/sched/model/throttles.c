@@ -233,7 +233,6 @@ static int log_turns(struct sched_quota_log *quota, const struct sched_holders *
 	quota->holders = quota->holders ?: zalloc(sizeof(*quota->holders));
 	if (!quota->holders)
 		return -ENOMEM;
-	quota->holders->keep_all = cpu->keep_all;
 	if (quota->logged_to < sched_holders__since(cpu)) {
 		quota->logged_from = sched_holders__since(cpu);
 		quota->logged_to = quota->logged_from;
@@ -300,10 +299,12 @@ static int span_throttles(struct sched_quota_log *quota, const struct sched_thro
 
 	if (last - first < MANY_THROTTLES)
 		return 0;
-	if (log_turns(quota, cpu))
+
+	/* A copy of all turns for each quota would be too large. */
+	if (!cpu->keep_all && log_turns(quota, cpu))
 		return -ENOMEM;
 
-	end = min(list->past[last - 1].end, quota->logged_to);
+	end = min(list->past[last - 1].end, cpu->keep_all ? leg->end : quota->logged_to);
 	if (leg->start < quota->logged_from || end <= leg->start ||
 	    (doubtful && doubtful->nr &&
 	     throttled_until(doubtful, end) - throttled_until(doubtful, leg->start) >

@@ -27,8 +27,8 @@ struct sched_throttled {
 };
 
 /*
- * One quota. Once a wait has spanned many of its throttles, it keeps who held the
- * CPU between them, so that such a wait costs no more than any other.
+ * One quota. Once a wait has spanned many of its throttles, it keeps who held the CPU
+ * between them, so that such a wait costs no more than any other; unless all is stored.
  */
 struct sched_quota_log {
 	struct sched_throttled throttled;

@@ -126,7 +126,7 @@ static struct sched_verdict find_holder(const struct sched_group *group,
 
 	if (!sched_tally__merge_some(&some, &wait->by, own ? is_member : is_stranger, group)) {
 		by = sched_tally__verdict(&some, wait->ns, /*cgroups=*/true);
-		by.who.ns = own ? sched_tally__total(&some) : by.who.ns;
+		by.who.ns = own ? some.ns : by.who.ns;
 	}
 	sched_tally__exit(&some);
 	return is_share(by.who.ns, wait->ns, 50) ? by : (struct sched_verdict){};

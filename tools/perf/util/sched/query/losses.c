@@ -9,12 +9,10 @@ static int add_taken(struct sched_losses *losses, const struct sched_taken *take
 {
 	for (int i = 0; i < SCHED_NR_TAKERS; i++)
 		losses->ns[i] += taken->ns[i];
+	losses->imposed += taken->imposed;
 
 	for (const struct sched_culprit *c = taken->list; c < taken->list + taken->nr; c++) {
-		if (c->comm == sched_steal)
-			continue;
-		losses->imposed += c->kind == SCHED_WAKER_IRQ ? c->ns : 0;
-		if (sched_tally__add(&losses->interrupts, c))
+		if (c->comm != sched_steal && sched_tally__add(&losses->interrupts, c))
 			return -ENOMEM;
 	}
 	return 0;

@@ -31,6 +31,13 @@ static bool is_long_wait(const struct sched_summary *sum, const struct sched_int
 	       (iv->uninterruptible || (iv->waker.comm && iv->start > sum->rec->src.start));
 }
 
+/* That is only certain at its end. */
+static bool is_wanted(const struct sched_summary *sum, const struct sched_thread *t)
+{
+	return t->traced && (sum->chosen ? test_bit(t->serial, sum->chosen) :
+					   sched_selection__has_thread(sum->sel, t));
+}
+
 static int add_interval(struct sched_listener *listener, const struct sched_interval *iv)
 {
 	struct sched_summary *sum = summary_of(listener);
@@ -56,6 +63,8 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 		return sched_sums__add(sums, iv, NULL, false) ?:
 		       sched_listeners__tell(sum->listeners, iv);
 	if (!sched_selection__has_wait(sum->sel, sched_wait__of(iv)))
+		return sched_sums__add(sums, iv, NULL, false);
+	if (sum->replays && iv->state == SCHED_RUNNABLE && !is_wanted(sum, iv->thread))
 		return sched_sums__add(sums, iv, NULL, false);
 
 	sched_store__blame(&sum->rec->store, iv, &blame, NULL, NULL);
@@ -100,10 +109,7 @@ static int add_sample(struct sched_listener *listener, const struct sched_thread
 
 static bool is_selected(const struct sched_summary *sum, const struct sched_thread *t)
 {
-	if (sum->sel->causes && !has_waited(t->priv))
-		return false;
-	return t->traced && (sum->chosen ? test_bit(t->serial, sum->chosen) :
-					   sched_selection__has_thread(sum->sel, t));
+	return (!sum->sel->causes || has_waited(t->priv)) && is_wanted(sum, t);
 }
 
 static int add_to_groups(struct sched_summary *sum, const struct sched_thread *t,
@@ -396,6 +402,7 @@ static int add_all(struct sched_summary *sum)
 		sched_listeners__add(&rec->listeners, &sum->listener);
 		return sched_window__find_end(&sum->window) ?: sched_recording__read(rec);
 	}
+	sum->replays = true;
 	if (!sched_store__replay(&rec->store, &sum->listener))
 		return 0;
 	pr_err("Not enough memory to add up the threads.\n");

@@ -87,6 +87,7 @@ struct sched_summary {
 
 	/* private: */
 	struct list_head totals;
+	bool replays;			/* so all threads have ended */
 	int sort_key;
 	int err;
 };

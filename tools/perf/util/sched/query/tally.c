@@ -34,10 +34,10 @@ static const u32 room[NR_LEVELS] = { SCHED_TALLY_EXACT, MAX_SIZE * 5 / 8, MAX_SI
 #define SWEEP_EVERY	4096
 
 /*
- * Of the small threads that have a crowd to join, one in this many is let in. That is soon
- * enough for one who keeps coming, and a thousand crowded tallies still fit the caches.
+ * Of the small threads that have a crowd to join, one in 32 is let in, as by lot. That is
+ * soon enough for one who keeps coming, and a thousand crowded tallies still fit the caches.
  */
-#define ADMIT_EVERY	31
+#define ADMIT_BITS	5
 
 static enum level level_of(const struct sched_culprit *c)
 {
@@ -159,7 +159,7 @@ static int add_stranger(struct sched_tally *tally, const struct sched_culprit *c
 			err = sweep(tally);
 
 		crowd.tid = SCHED_CROWD;
-		if (tally->nr_strangers % ADMIT_EVERY && culprit->tid > 0 &&
+		if (hash_64(tally->ns, ADMIT_BITS) && culprit->tid > 0 &&
 		    culprit->ns <= tally->ns / SMALL) {
 			struct slot *slot = find_slot(tally, &crowd);
 
@@ -212,15 +212,6 @@ int sched_tally__merge_some(struct sched_tally *tally, const struct sched_tally 
 int sched_tally__merge(struct sched_tally *tally, const struct sched_tally *other)
 {
 	return sched_tally__merge_some(tally, other, NULL, NULL);
-}
-
-u64 sched_tally__total(const struct sched_tally *tally)
-{
-	u64 ns = 0;
-
-	for (int i = 0; i < tally->nr; i++)
-		ns += tally->culprits[i].ns;
-	return ns;
 }
 
 void sched_tally__exit(struct sched_tally *tally)

@@ -44,8 +44,6 @@ int sched_tally__merge_some(struct sched_tally *tally, const struct sched_tally 
 			    bool (*wanted)(const struct sched_culprit *culprit, const void *arg),
 			    const void *arg);
 
-u64 sched_tally__total(const struct sched_tally *tally);
-
 /* Fills @top with up to @max named culprits, largest first. Returns their number. */
 int sched_tally__top(const struct sched_tally *tally, struct sched_culprit *top, int max);
 

@@ -24,10 +24,10 @@ struct stack {
 	const char *waker;
 	const struct sched_frames *waker_frames;
 	int what;
-	int by_interrupt;
+	int by_interrupt;		/* if running, @waker is what took that time */
 };
 
-/* A thread's running time under one name. */
+/* A thread's running time under one name, less what interrupts took. */
 struct run {
 	u64 ns;
 	u64 sampled;		/* the sum of its samples' &sched_sample.ns */
@@ -64,10 +64,23 @@ static int add_sample(struct sched_listener *listener, const struct sched_thread
 static int add_running(struct sched_folded *folded, const struct sched_interval *iv)
 {
 	struct run *run = findnew_run(folded, iv->thread, iv->comm);
+	struct stack stack = {
+		.thread = iv->thread, .comm = iv->comm, .what = RUNNING, .by_interrupt = true
+	};
+	struct sched_blame blame;
 
 	if (!run)
 		return -ENOMEM;
 	run->ns += sched_interval__ns(iv);
+
+	sched_store__blame(folded->store, iv, &blame, NULL, NULL);
+	for (int i = 0; i < blame.taken.nr; i++) {
+		stack.waker = blame.taken.list[i].comm;
+		run->ns -= blame.taken.list[i].ns;
+		if (!stack_table__add(&folded->stacks, &stack, sizeof(stack),
+				      blame.taken.list[i].ns))
+			return -ENOMEM;
+	}
 	return 0;
 }
 
@@ -100,6 +113,7 @@ void sched_folded__init(struct sched_folded *folded, struct sched_summary *sum, 
 {
 	folded->wakers = wakers;
 	folded->wall = wall;
+	folded->store = &sum->rec->store;
 	folded->runs.nr_private = sizeof(struct run) / sizeof(u64);
 	sum->rec->src.samples = wall;
 	sched_summary__want_stacks(sum, wakers);
@@ -142,7 +156,8 @@ static int add_line(struct stack_lines *lines, const struct stack *stack, u64 ns
 		return -ENOMEM;
 	stack_lines__reverse(lines, 2);
 
-	if (stack->waker && push_waker(lines, stack))
+	if (stack->waker && (stack->what == RUNNING ? stack_lines__push(lines, stack->waker, true) :
+						      push_waker(lines, stack)))
 		return -ENOMEM;
 	return stack_lines__end(lines, ns);
 }
@@ -195,7 +210,7 @@ int sched_folded__write(struct sched_folded *folded, const struct sched_summary 
 		const struct stack *stack = (const void *)entry->key;
 
 		if (!err && is_shown(sum, stack))
-			err = stack->what == RUNNING ?
+			err = stack->what == RUNNING && !stack->by_interrupt ?
 			      add_sampled_line(folded, &lines, stack, entry->value) :
 			      add_line(&lines, stack, entry->value);
 	}

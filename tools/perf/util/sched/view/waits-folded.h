@@ -13,6 +13,7 @@ struct sched_folded {
 	struct stack_table runs;
 	bool wakers;
 	bool wall;
+	const struct sched_store *store;
 	struct sched_listener listener;
 };
 

@@ -46,12 +46,12 @@ static size_t merge(struct function *list, size_t nr)
 }
 
 int sched_json__functions(struct sched_json *json, const struct sched_store *store,
-			  const struct sched_interval *iv)
+			  const struct sched_interval *iv, u64 taken)
 {
 	size_t nr_samples, nr = 0;
 	const struct sched_sample *samples = sched_store__samples(store, iv, &nr_samples);
 	struct function *list;
-	u64 all_ns = 0, running = sched_interval__ns(iv);
+	u64 all_ns = 0, running = sched_interval__ns(iv) - taken;
 
 	if (!nr_samples)
 		return 0;

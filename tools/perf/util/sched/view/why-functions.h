@@ -5,8 +5,11 @@
 #include "util/sched/model/store.h"
 #include "json.h"
 
-/* The member "functions" for the running @iv, if it has samples. Returns 0 or -ENOMEM. */
+/*
+ * The member "functions" for the running @iv, if it has samples. They get none of the time
+ * that was @taken from it. Returns 0 or -ENOMEM.
+ */
 int sched_json__functions(struct sched_json *json, const struct sched_store *store,
-			  const struct sched_interval *iv);
+			  const struct sched_interval *iv, u64 taken);
 
 #endif /* __PERF_SCHED_WHY_FUNCTIONS_H */

@@ -119,7 +119,7 @@ static int put_interval(const struct sched_interval *iv, void *chain __maybe_unu
 	else if (!sched_store__blame(w->store, iv, &blame, NULL, NULL))
 		sched_json__taken(json, iv, &blame);
 	if (iv->state == SCHED_RUNNING)
-		err = sched_json__functions(json, w->store, iv);
+		err = sched_json__functions(json, w->store, iv, blame.taken.total);
 	sched_json__close(json, '}');
 	return err;
 }
