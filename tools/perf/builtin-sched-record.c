@@ -223,7 +223,7 @@ static bool can_lock_memory(void)
 static const char *buffer_size(void)
 {
 	unsigned long pages = MAX_PAGES, nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
-	static char option[32];
+	static char option[40];
 	struct rlimit limit;
 
 	if (!can_lock_memory() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
