@@ -234,3 +234,22 @@ Warning: there are no kernel call chains, so most causes show as 'other'.
 ["D-memstall",{"other":10},null]
 ["T",{"stopped":10},null]
 ["I",{"idle":10},null]
+
+=== io_uring's completions come as task work, and are no signals
+"a" waits 10 for a timeout, 20 for the disk, and 5 until other task work interrupts it.
+>>> uring.rec
+thread 1 waker cpu=1
+thread 10 a
+0  a runs
+0  a sleeps io_cqring_wait
+10 irq wakes a task_work_add,__io_req_task_work_add,io_timeout_fn,hrtimer_interrupt
+10 a runs
+10 a sleeps io_cqring_wait
+30 irq wakes a task_work_add,io_req_normal_work_add,io_complete_rw,bio_endio
+30 a runs
+30 a sleeps io_cqring_wait
+35 waker wakes a task_work_add,tsync
+35 a runs
+35 a exits
+$ json '.threads[].blocked_ns | [.timer, .disk, .signal]' -t 10
+[10,20,5]

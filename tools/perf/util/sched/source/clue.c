@@ -341,6 +341,13 @@ static bool sender_ran_backlog(const char *const *funcs, size_t nr)
 	return i < nr;
 }
 
+/* io_uring tells of a completion as if by a signal. What completed shows further out. */
+static bool is_completion(const char *const *funcs, size_t nr)
+{
+	return nr > 1 && listed(FUNCS("task_work_add"), funcs[0]) &&
+	       listed(FUNCS("io_*"), funcs[1]);
+}
+
 struct sched_clue sched_clue__of_wakeup(const char *const *funcs, size_t nr)
 {
 	struct sched_clue clue = {};
@@ -359,7 +366,7 @@ struct sched_clue sched_clue__of_wakeup(const char *const *funcs, size_t nr)
 			clue.own_softirq = backlog && sender_ran_backlog(funcs + i, nr - i);
 			break;
 		}
-		if (!is_nfs_server(funcs + i, nr - i))
+		if (!is_nfs_server(funcs + i, nr - i) && !is_completion(funcs + i, nr - i))
 			weigh(&clue, funcs[i], WAKEUP);
 	}
 	if (timer)
