@@ -9,10 +9,13 @@ set -e
 
 # shellcheck source=lib/sched_waits.sh
 . "${0%/*}/lib/sched_waits.sh"
-if [ "$(uname -m)" != x86_64 ]; then
-	echo "[Skip] needs x86-64"
+case $(uname -m) in
+x86_64 | aarch64) ;;
+*)
+	echo "[Skip] needs x86-64 or arm64"
 	exit 2
-fi
+	;;
+esac
 waits_setup
 
 test_convoy() {

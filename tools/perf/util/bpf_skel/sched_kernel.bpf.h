@@ -24,6 +24,7 @@
 struct thread_info___sched {
 	u32 cpu;
 	int preempt_count;
+	struct { u32 count; } preempt;
 };
 
 struct ns_common___sched {
@@ -133,6 +134,9 @@ static __always_inline struct task_struct *get_current(void)
 
 static __always_inline u32 preempt_count(struct task_struct *current)
 {
+	/* arm64's preempt_count has 64 bits, and libbpf does not widen a signed load. */
+	if (bpf_core_field_exists(current->thread_info.preempt.count))
+		return current->thread_info.preempt.count;
 	if (bpf_core_field_exists(current->thread_info.preempt_count))
 		return current->thread_info.preempt_count;
 	if (bpf_core_field_exists(struct pcpu_hot___sched, preempt_count))

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "util/addr_location.h"
 #include "util/callchain.h"
 #include "util/compat.h"
@@ -66,6 +67,33 @@ static int intern_name(struct sched_chains *chains, const char *name, const char
 	return name && !*kept ? -ENOMEM : 0;
 }
 
+/*
+ * How many of the innermost frames are there only for the tracing. On arm64, two lie
+ * between a scheduler's tracepoint and our BPF program, unless one ends in a jump, so
+ * the program cannot tell. And a tracepoint's own chain there has its first frame twice.
+ */
+static size_t nr_tracer_frames(const char **funcs, size_t nr)
+{
+	size_t i = 0;
+
+	while (i < nr && funcs[i] &&
+	       (strstarts(funcs[i], "bpf_") || strstarts(funcs[i], "__bpf_trace_")))
+		i++;
+	if (!i && nr > 1 && funcs[0] && funcs[1] && !strcmp(funcs[0], funcs[1]))
+		i++;
+	if (i == nr || !funcs[i])
+		return 0;
+	return strstr(funcs[i], "_sched") || strstr(funcs[i], "wake_up") ? i : 0;
+}
+
+static const struct sched_frames *intern_frames(struct sched_chains *chains, const char **names,
+						size_t nr, size_t nr_kernel)
+{
+	size_t skip = nr_tracer_frames(names, nr_kernel);
+
+	return sched_source__frames(chains->src, names + skip, nr - skip, nr_kernel - skip);
+}
+
 /* The symbols of another kernel would resolve too, and give wrong causes. */
 static bool plausible(const char **funcs, size_t nr, enum sched_chain_kind kind)
 {
@@ -74,8 +102,9 @@ static bool plausible(const char **funcs, size_t nr, enum sched_chain_kind kind)
 		[SCHED_CHAIN_WAKEUP]	= { "wake_up", "ttwu" },
 		[SCHED_CHAIN_QUOTA]	= { "throttle", "throttle" },
 	};
+	size_t first = nr_tracer_frames(funcs, nr);
 
-	for (size_t i = 0; i < nr && i < TRACEPOINT_DEPTH; i++) {
+	for (size_t i = first; i < nr && i < first + TRACEPOINT_DEPTH; i++) {
 		if (funcs[i] &&
 		    (strstr(funcs[i], signs[kind][0]) || strstr(funcs[i], signs[kind][1])))
 			return true;
@@ -137,7 +166,7 @@ static int resolve_kernel(struct sched_chains *chains, struct machine *machine, 
 		if (kind == SCHED_CHAIN_SLEEP && result->clue.cause == SCHED_CAUSE_OTHER)
 			chains->nr_partial += partial;
 		result->in_futex = in_futex(funcs, nr);
-		result->frames = sched_source__frames(chains->src, funcs, nr, nr);
+		result->frames = intern_frames(chains, funcs, nr, nr);
 		err = result->frames ? 0 : -ENOMEM;
 	}
 	free(funcs);
@@ -201,7 +230,7 @@ static int resolve_whole(struct sched_chains *chains, struct machine *machine,
 	err = names ? 0 : -ENOMEM;
 	for (u32 i = 0; i < stack.nr && !err; i++)
 		err = intern_name(chains, stack.name[i], &names[i]);
-	*frames = err ? NULL : sched_source__frames(chains->src, names, stack.nr, stack.nr_kernel);
+	*frames = err ? NULL : intern_frames(chains, names, stack.nr, stack.nr_kernel);
 	free(names);
 	return *frames ? 0 : -ENOMEM;
 }
@@ -353,7 +382,7 @@ static int resolve_own(struct sched_chains *chains, struct machine *machine, str
 
 	chain->resolved = true;
 	if (!err && nr > nr_kernel) {
-		chain->result.frames = sched_source__frames(chains->src, names, nr, nr_kernel);
+		chain->result.frames = intern_frames(chains, names, nr, nr_kernel);
 		err = chain->result.frames ? 0 : -ENOMEM;
 	}
 	free(names);
