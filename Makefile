@@ -9,7 +9,7 @@ export ARCH BASE KERNEL STOCK CONFIG KERNEL_SRC TIMEOUT ONLY
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: help demo test test-full check bench build perf install-perf run shell paths export dist
+.PHONY: help demo test test-full check bench build perf static-perf install-perf run shell paths export dist
 .NOTPARALLEL:
 
 help:		## This list
@@ -17,7 +17,7 @@ help:		## This list
 	@echo
 	@echo 'BASE=6.12|7.3      The kernel to work on (6.12); test also takes BASE=all'
 	@echo 'KERNEL=debian-V    Boot Debian'\''s own 6.1, 6.12 or 7.3, or the image at a full path'
-	@echo 'ARCH=arm64         Cross-build and boot the kernel half'
+	@echo 'ARCH=arm64         Cross-build for arm64, and boot that'
 	@echo 'STOCK=1            Use the base without the series'
 	@echo 'CONFIG=debug|rt    Use a kernel with lockdep and KASAN, or with PREEMPT_RT'
 	@echo 'KERNEL_SRC=PATH    A 6.12.y or 7.3.y tarball or tree, in place of Debian'\''s'
@@ -45,6 +45,10 @@ build:		## The kernel and perf
 perf:		## perf alone, for use on any kernel
 	@$(dev)/build perf
 
+static-perf:	## perf as one file that runs on any Linux; ARCH=arm64 for that
+	@$(dev)/build static-perf
+	@bash -c '. $(dev)/lib.sh && echo "$$static_perf"'
+
 install-perf:	## Install our perf as PREFIX/bin/perf (PREFIX is ~/.local unless given)
 	@$(dev)/install-perf "$(PREFIX)"
 
@@ -54,9 +58,9 @@ run:		## Run CMD='...' in the guest
 shell:		## A shell in the guest
 	@$(dev)/vm/run
 
-paths:		## Print where the tree, bzImage, vmlinux and perf are; builds nothing
+paths:		## Print where the tree, bzImage, vmlinux, perf and static_perf are; builds nothing
 	@bash -c '. $(dev)/lib.sh && printf "%s=%s\n" tree "$$tree" bzImage "$$bzImage" \
-		vmlinux "$$kernel_dir/vmlinux" perf "$$perf"'
+		vmlinux "$$kernel_dir/vmlinux" perf "$$perf" static_perf "$$static_perf"'
 
 export:		## Write patches/6.12 and patches/7.3 from our files and patches/source
 	@$(dev)/series/export

@@ -5,7 +5,7 @@
 #
 #   $cache/BASE/patched/linux    the scratch git tree: tag "base", then a commit a patch
 #   $cache/BASE/stock/linux      a worktree at "base"
-#   $cache/BASE/*/{default,debug,rt,perf,selftests}    what is built from each
+#   $cache/BASE/*/{default,debug,rt,perf,static,selftests}    what is built from each
 #
 # The two sides have the same shape so that ccache serves one from the other.
 set -euo pipefail
@@ -73,6 +73,9 @@ tree=$built/linux
 kernel_dir=$built/$config$foreign
 bzImage=$kernel_dir/$image
 perf=$built/perf/perf
+static_perf=$built/static$foreign/perf
+guest_perf=$perf
+[ -z "$foreign" ] || guest_perf=$static_perf
 selftests=$patched/selftests$foreign
 results=$cache/results/$base-$side-$config$foreign
 
@@ -80,9 +83,9 @@ results=$cache/results/$base-$side-$config$foreign
 case ${KERNEL:-} in
 '') ;;
 debian-6.1 | debian-6.12 | debian-6.12-rt | debian-7.3)
-	kernel_dir=$cache/kernels/$KERNEL
+	kernel_dir=$cache/kernels/$KERNEL$foreign
 	bzImage=$kernel_dir/vmlinuz
-	results=$cache/results/$base-$side-$KERNEL
+	results=$cache/results/$base-$side-$KERNEL$foreign
 	;;
 /*) bzImage=$KERNEL ;;
 *) die "KERNEL must be debian-6.1, debian-6.12, debian-6.12-rt, debian-7.3 or an image's full path" ;;

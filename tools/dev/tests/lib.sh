@@ -43,7 +43,7 @@ get_perfetto() {
 
 # Sets $postgres to where it is unpacked: installing it would start a server.
 get_postgres() {
-	postgres=$cache/postgresql
+	postgres=$cache/postgresql$foreign
 	"$dev/packages" postgres
 	[ -d "$postgres" ] && return
 	mkdir -p "$postgres.new"

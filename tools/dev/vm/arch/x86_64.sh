@@ -5,6 +5,9 @@
 image=arch/x86/boot/bzImage
 toolchain=(CC='ccache gcc')
 guest_root=/
+debian_arch=amd64
+triplet=x86_64-linux-gnu
+cross=''
 
 arch_setup() {
 	:
