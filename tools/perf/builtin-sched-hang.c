@@ -62,8 +62,7 @@ int cmd_sched_hang(int argc, const char **argv)
 	struct sched_output out;
 	int err;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options(usage, options);
+	sched_options__parse(argc, argv, options, usage);
 
 	output = output ?: "-";
 	err = check_options(over, &query.ns) ?: sched_options__spare_files(output) ?:

@@ -10,6 +10,7 @@
 #include "util/sched/model/recording.h"
 #include "util/sched/query/select.h"
 #include "util/sched/view/output.h"
+#include "util/sched/view/text.h"
 #include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/util.h"
@@ -40,6 +41,17 @@ int sched_option__once(const struct option *opt, const char *value, int unset)
 	}
 	*kept = unset ? NULL : value;
 	return 0;
+}
+
+void sched_options__parse(int argc, const char **argv, const struct option *options,
+			  const char * const usage[])
+{
+	if (!parse_options(argc, argv, options, usage, 0))
+		return;
+	fputs("Unexpected argument '", stderr);
+	sched_fputs(stderr, argv[0], SCHED_TEXT, -1);
+	fprintf(stderr, "'.\nUsage: %s\nFiles are named by options; -h lists those.\n", usage[0]);
+	exit(129);
 }
 
 int sched_option__list(const struct option *opt, const char *value, int unset)

@@ -57,8 +57,7 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 	char *end;
 	int err;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options(usage, options);
+	sched_options__parse(argc, argv, options, usage);
 	if ((why.critical || why.longest) && !paths)
 		usage_with_options_msg(usage, options, "--%s needs --why",
 				       why.critical ? "critical" : "longest");

@@ -360,8 +360,7 @@ int cmd_sched_top(int argc, const char **argv)
 	};
 	int err;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options(usage, options);
+	sched_options__parse(argc, argv, options, usage);
 
 	err = parse_delay(delay ?: "1", &sum->rec->period) ?:
 	      sched_options__apply(sum->rec, false, "-") ?: sched_summary__begin(sum);

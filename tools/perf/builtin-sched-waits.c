@@ -44,8 +44,7 @@ int cmd_sched_waits(int argc, const char **argv, bool force)
 	struct sched_output out;
 	int err;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options(usage, options);
+	sched_options__parse(argc, argv, options, usage);
 	if (json && folded)
 		usage_with_options_msg(usage, options, "--json and --folded exclude each other");
 	if (folded && (sum->opts.by || sum->opts.top || sum->opts.min || by_lock))

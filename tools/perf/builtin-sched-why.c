@@ -75,8 +75,7 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 	struct sched_output out;
 	int err;
 
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options(usage, options);
+	sched_options__parse(argc, argv, options, usage);
 	if (sched_selection.causes && (why.critical || tail.name))
 		usage_with_options_msg(usage, options, "--cause takes no --critical or --spans");
 	if (json && folded)

@@ -38,6 +38,10 @@ int sched_option__list(const struct option *opt, const char *value, int unset);
 #define OPT_ONCE(s, l, v, a, h) OPT_CALLBACK(s, l, v, a, h, sched_option__once)
 int sched_option__once(const struct option *opt, const char *value, int unset);
 
+/* For a command that takes only options. Exits at anything else. */
+void sched_options__parse(int argc, const char **argv, const struct option *options,
+			  const char * const usage[]);
+
 /*
  * After parse_options(): check those options, tell @rec what to read, and make sure
  * that writing to @output would destroy nothing. Explains failures.

@@ -125,7 +125,7 @@ $ hang garbage
 users:30 waits for the mutex at futex 30:0x1000, held by an unknown thread
 kind:31 waits for the mutex at futex 30:0x2000, held by an unknown thread
 unmapped:33 waits for the mutex at futex 30:0x9000, held by an unknown thread
-stranger:32 waits for the mutex at futex 30:0x3000, whose owner 21 is gone or out of sight
+stranger:32 waits for the mutex at futex 30:0x3000, whose owner 21 is gone, out of sight, or held it at a fork
 
 === a shared mutex's owner has its id in its own namespace, and the memory mapped
 Both 41 and 42 are 7 inside. Only 42 maps inode 5, which has the mutex.
@@ -208,7 +208,7 @@ $ { cat pipe.proc; echo thread 60 63 reader; } >reader.proc; hang reader
 
 A cycle, which a timeout or another thread may yet break:
   parent:60 waits for a child: child:61
-  child:61 waits for room in a pipe, pipe:[1], read by parent:60 (one of 2 threads of process 60)
+  child:61 waits for room in a pipe, pipe:[1], read by one of the 2 threads of process 60, such as parent:60
 
 === a healthy machine
 A pipeline that waits for input, a pipe that a process has to itself, a job in the

@@ -126,3 +126,10 @@ $ states --comms cc
 ["cc",30,10,{},{}]
 $ json '[.threads[].tid] | sort' --comms sh
 [10,11]
+
+=== a file that is given without -i is refused by name
+$ perf sched waits my.data
+Unexpected argument 'my.data'.
+Usage: perf sched waits [<options>]
+Files are named by options; -h lists those.
+[129]

@@ -32,7 +32,7 @@ for ((i = 0, t = 0; i < 200; i++)); do
 done
 switch $t app-10 S swapper-0
 $ bash requests >requests.txt; perf sched why -i requests.txt --spans request
-The slowest 2 of 200 request spans took 50.00 ms each, and the median 10.00 ms. Most of the difference, 100%, was app waiting for the disk.
+The slowest 2 of 200 request spans took 50.00 ms on average, and the median 10.00 ms. Most of the difference, 100%, was app waiting for the disk.
 
     median    slowest  difference  in each span
          -   40.00 ms   +40.00 ms  app waiting for the disk

@@ -146,3 +146,19 @@ $ grep -v 'kant found' before.rec >s; make-recording s d; perf sched waits -i d 
 $ sed 's/holder=2/holder=3/' before.rec >s; make-recording s d; perf sched waits -i d --kallsyms d.kallsyms 2>&1 | sed -n 1p
 The list of stuck threads at the end of the recording is damaged.
 [1]
+
+=== deadlocks that there is no room for are counted
+Four pairs. The findings have two.
+>>> pairs
+for t in $(seq 10 17); do echo "thread $t t$t"; done
+printf '%s\n' 'thread 20 other' '0 other runs' '2000 other sleeps timer'
+for i in $(seq 8); do
+	echo "2000 t$((i + 9)) found $i of=8 cause=8 on=1 holder=$((i % 2 ? i + 1 : i - 1)) futex=0x${i}000 object=m$i stuck forever dormant"
+done
+$ make-recording <(bash pairs) pairs.data
+$ in='-i pairs.data --kallsyms pairs.data.kallsyms' json '(.hang.deadlocks | length), (.findings[].text | split(". ")[1])'
+4
+null
+"'perf sched waits --json' has 2 more deadlocks, under 'hang'."
+$ perf sched waits -i pairs.data --kallsyms pairs.data.kallsyms --locks | grep -i lock
+No lock changed hands. For who is stuck on one, leave out --locks.

@@ -45,6 +45,7 @@ enum sched_trouble {
  * @waiter: the first thread of a deadlock, or the one that was stuck longest, if the
  *	recorder looked up its holder
  * @nr_waiters: how many are in that deadlock, or stuck behind the same
+ * @nr_more: how many deadlocks follow that there is no room for
  * @of_command: with @waiter, a thread of the recorded command is among or behind those
  * @stuck: of a deadlock that is only likely, the waits
  * @nr_stuck: their number
@@ -65,6 +66,7 @@ struct sched_finding {
 	bool own;
 	const struct sched_hang_thread *waiter;
 	size_t nr_waiters;
+	size_t nr_more;
 	bool of_command;
 	const struct sched_stuck *stuck;
 	size_t nr_stuck;

@@ -92,17 +92,20 @@ void sched_standstill__find(const struct sched_summary *sum, struct sched_findin
 	    sched_roots__init(&roots, &sum->rec->src.hang))
 		roots.nr = 0;
 
-	for (size_t i = 0; i < roots.nr && found->nr < max; i += nr) {
+	for (size_t i = 0; i < roots.nr; i += nr) {
 		struct sched_link **links = roots.order + i;
 		struct sched_finding f = {};
 
 		nr = links[0]->nr_links;
-		if (sched_link__in_deadlock(links[0]) ? find_deadlock(sum, links, nr, &f) :
-							find_stuck(sum, links, nr, &f)) {
-			f.what = f.waiter->cause;
-			f.of_command = has_command(sum, links, nr);
+		if (sched_link__in_deadlock(links[0]) ? !find_deadlock(sum, links, nr, &f) :
+							!find_stuck(sum, links, nr, &f))
+			continue;
+		f.what = f.waiter->cause;
+		f.of_command = has_command(sum, links, nr);
+		if (found->nr < max)
 			found->list[found->nr++] = f;
-		}
+		else
+			found->list[max - 1].nr_more += f.trouble == SCHED_TROUBLE_DEADLOCK;
 	}
 	sched_roots__exit(&roots);
 }

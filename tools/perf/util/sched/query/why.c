@@ -348,7 +348,8 @@ int sched_why__ask(struct sched_why *why, const struct sched_selection *sel)
 
 	if (!why->nr_subjects) {
 		pr_err("The span is empty: %s %s%s.\n",
-		       sched_selection__by_thread(sel) ? "no selected thread" : "the command never",
+		       sched_selection__by_thread(sel) ? "no selected thread" :
+							 "the command's main thread never",
 		       sel->causes  ? "had that --cause" :
 		       why->longest ? "waited" :
 				      "lived",

@@ -201,7 +201,8 @@ static void put_late(FILE *out, const struct sched_finding *f)
 static void put_holder(FILE *out, const struct sched_finding *f)
 {
 	if (f->own && are_many(f)) {
-		fputs(", which they held in turn", out);
+		fputs(nr_waiters(f) == 1 ? ", held by another of them" :
+					   ", which they held in turn", out);
 	} else if (f->by.who.ns) {
 		fputs(", held by ", out);
 		put_culprit(out, &f->by);
@@ -239,6 +240,9 @@ static void put_standstill(FILE *out, const struct sched_finding *f)
 		put_time(out, f->ns);
 	}
 	put_chain(out, f->waiter);
+	if (f->nr_more)
+		fprintf(out, ". 'perf sched waits --json' has %zu more deadlock%s, under 'hang'",
+			f->nr_more, sched_plural(f->nr_more));
 }
 
 static void put_deadlock(FILE *out, const struct sched_finding *f)

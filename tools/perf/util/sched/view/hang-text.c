@@ -45,14 +45,15 @@ static void put_holder(FILE *out, const struct sched_hang_thread *t, const char 
 {
 	if (t->holder) {
 		fputs(by ?: ", held by ", out);
-		put_thread(out, t->holder);
 		if (t->nr_processes > 1)
-			fprintf(out, " (one of %u processes)", t->nr_processes);
+			fprintf(out, "one of %u processes, such as ", t->nr_processes);
 		else if (t->nr_threads > 1)
-			fprintf(out, " (one of %u threads of process %d)", t->nr_threads,
+			fprintf(out, "one of the %u threads of process %d, such as ", t->nr_threads,
 				t->holder->pid);
+		put_thread(out, t->holder);
 	} else if (t->lost_owner) {
-		fprintf(out, ", whose owner %u is gone or out of sight", t->lost_owner);
+		fprintf(out, ", whose owner %u is gone, out of sight, or held it at a fork",
+			t->lost_owner);
 	} else if (t->stuck && by && *by == ',') {
 		fprintf(out, "%san unknown thread", by);
 	}

@@ -65,7 +65,8 @@ static void print_sentence(FILE *out, const struct sched_tail *tail)
 		fprintf(out, " of %zu", tail->count);
 		print_name(out, " ", tail->name, " spans");
 		fprintf(out, " took %s%s, and the median %s.", slow,
-			tail->nr_tail > 1 ? " each" : "", sched_duration(usual, tail->median_ns));
+			tail->nr_tail > 1 ? " on average" : "",
+			sched_duration(usual, tail->median_ns));
 	}
 
 	/* One part can grow by more than the whole, if another shrinks. */

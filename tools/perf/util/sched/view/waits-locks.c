@@ -104,10 +104,21 @@ static size_t print_section(FILE *out, const struct sched_locks *locks,
 	return nr;
 }
 
+static bool any_stuck(const struct sched_hang *hang)
+{
+	for (size_t i = 0; i < hang->nr; i++) {
+		if (hang->threads[i].on == SCHED_ON_MUTEX || hang->threads[i].on == SCHED_ON_RWLOCK)
+			return true;
+	}
+	return false;
+}
+
 void sched_locks__table(const struct sched_locks *locks, bool all, FILE *out)
 {
 	if (!print_section(out, locks, SCHED_LOCK_CONTENDED, all))
-		fputs("None of the selected threads is known to have waited for a lock.\n", out);
+		fputs(any_stuck(&locks->rec->src.hang) ?
+		      "No lock changed hands. For who is stuck on one, leave out --locks.\n" :
+		      "None of the selected threads is known to have waited for a lock.\n", out);
 	if (print_section(out, locks, SCHED_LOCK_UNDECIDED, all))
 		fputs("Each is one thread's own word; " SCHED_UNDECIDED_HELP "\n", out);
 	print_section(out, locks, SCHED_LOCK_IDLE, all);
