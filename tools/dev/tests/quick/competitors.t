@@ -34,6 +34,8 @@ db waited 490 ms of 600 for the disk, 100% of that for /data/db. Meanwhile 75% o
 $ perf sched why $in | sed -n 1,2p
 * db waited 490 ms of 600 for the disk, 100% of that for /data/db. Meanwhile 75% of the disk's bytes
   were for fio in /batch.
+$ perf sched why $in --comms db | sed -n 2p
+Meanwhile 75% of the disk's bytes were for fio in /batch.
 
 === writeback for its own cgroup, or for one above that, is no neighbour
 >>> s.rec

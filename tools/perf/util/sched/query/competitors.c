@@ -4,6 +4,8 @@
 #include <linux/zalloc.h>
 #include "competitors.h"
 
+#define MIN_NEIGHBOUR_BYTES (256 * 1024)
+
 static void add(struct sched_competitors *sum, struct sched_competitor more)
 {
 	struct sched_competitor *list = sum->list;
@@ -54,4 +56,19 @@ int sched_competitors__merge(struct sched_competitors **sum, const struct sched_
 	for (int i = 0; other && i < other->nr; i++)
 		add(*sum, other->list[i]);
 	return 0;
+}
+
+const struct sched_competitor *
+sched_competitors__neighbour(const struct sched_competitors *sum, u64 ns,
+			     bool (*is_own)(const struct sched_competitor *who, const void *arg),
+			     const void *arg)
+{
+	const struct sched_competitor *c = sum->list, *end = c + sum->nr;
+
+	while (c < end && is_own(c, arg))
+		c++;
+	if (c == end || c->bytes < max_t(u64, sum->bytes / 3, MIN_NEIGHBOUR_BYTES) ||
+	    sum->crowded_ns < ns / 4)
+		return NULL;
+	return c;
 }

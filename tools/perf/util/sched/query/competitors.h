@@ -37,4 +37,13 @@ int sched_competitors__add(struct sched_competitors **sum, const struct sched_di
 			   u64 ns);
 int sched_competitors__merge(struct sched_competitors **sum, const struct sched_competitors *other);
 
+/*
+ * One who has a third of what the disk did, if that served others in a good part of the @ns
+ * of the waits; else NULL. Those that @is_own returns true for do not count.
+ */
+const struct sched_competitor *
+sched_competitors__neighbour(const struct sched_competitors *sum, u64 ns,
+			     bool (*is_own)(const struct sched_competitor *who, const void *arg),
+			     const void *arg);
+
 #endif /* __PERF_SCHED_COMPETITORS_H */

@@ -9,8 +9,6 @@
 #define MIN_NS		(20 * NSEC_PER_MSEC)
 #define MIN_OF_SPAN	5	/* percent */
 
-#define MIN_NEIGHBOUR_BYTES (256 * 1024)
-
 #define MIN_HUNG_NS	NSEC_PER_SEC
 #define MIN_LATE_NS	NSEC_PER_MSEC
 #define MIN_DEADLOCK_NS	(500 * NSEC_PER_MSEC)
@@ -216,15 +214,17 @@ static bool find_late(const struct sched_summary *sum, struct sched_finding *f)
 	return sum->rec->coverage.scope.interrupts;
 }
 
-/* One who has a third of what the disk did, if it served others in a good part of the waits. */
+static bool is_own(const struct sched_competitor *c, const void *group)
+{
+	return sched_group__has(group, c->comm, c->cgroup);
+}
+
 static void find_neighbour(struct sched_finding *f, const struct sched_competitors *disk)
 {
-	const struct sched_competitor *c = disk->list, *end = c + disk->nr;
+	const struct sched_competitor *c = sched_competitors__neighbour(disk, f->ns, is_own,
+									f->group);
 
-	while (c < end && sched_group__has(f->group, c->comm, c->cgroup))
-		c++;
-	if (c == end || c->bytes < max_t(u64, disk->bytes / 3, MIN_NEIGHBOUR_BYTES) ||
-	    !is_share(disk->crowded_ns, f->ns, 25))
+	if (!c)
 		return;
 	f->by.who = (struct sched_culprit){
 		.comm = c->comm, .cgroup = c->cgroup, .ns = c->bytes, .tid = SCHED_CROWD

@@ -235,6 +235,11 @@ static int add_details(struct places *to, const struct sched_interval *iv)
 	if (iv->state == SCHED_RUNNING || sched_interval__late(iv))
 		return 0;
 
+	if (iv->state == SCHED_BLOCKED && iv->cause == SCHED_CAUSE_DISK)
+		to->tree->disk_ns += sched_interval__ns(iv);
+	if (sched_competitors__add(&to->tree->disk, &blame.disk, sched_interval__ns(iv)))
+		return -ENOMEM;
+
 	if (iv->state == SCHED_RUNNABLE) {
 		label.name = blame.quota ? blame.quota->path : NULL;
 		label.kind = label.name && blame.quota->limit ? SCHED_NODE_LIMIT : SCHED_NODE_QUOTA;
@@ -440,6 +445,29 @@ int sched_tree__build(struct sched_tree *tree, const struct sched_why *why)
 	return 0;
 }
 
+static bool is_on_path(const struct sched_competitor *c, const void *arg)
+{
+	const struct sched_tree *tree = arg;
+
+	for (size_t i = 0; i < tree->nr_nodes; i++) {
+		const struct sched_thread *t = tree->nodes[i]->thread;
+
+		if (!t || sched_node__is_detail(tree->nodes[i]) ||
+		    (t->cgroup && c->cgroup && t->cgroup != c->cgroup))
+			continue;
+		if (!c->comm || !strcmp(c->comm, t->comm) || !strcmp(c->comm, t->process ?: ""))
+			return true;
+	}
+	return false;
+}
+
+const struct sched_competitor *sched_tree__neighbour(const struct sched_tree *tree)
+{
+	if (!tree->disk || tree->disk_ns < tree->root.ns / 4)
+		return NULL;
+	return sched_competitors__neighbour(tree->disk, tree->disk_ns, is_on_path, tree);
+}
+
 void sched_tree__exit(struct sched_tree *tree)
 {
 	for (size_t i = 0; i < tree->nr_nodes; i++) {
@@ -448,6 +476,7 @@ void sched_tree__exit(struct sched_tree *tree)
 	}
 	free(tree->nodes);
 	free(tree->buckets);
+	free(tree->disk);
 	stack_table__exit(&tree->members);
 	stack_table__exit(&tree->masks);
 	stack_table__exit(&tree->pools);

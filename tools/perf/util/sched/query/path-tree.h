@@ -106,6 +106,8 @@ struct sched_node {
  * @states: likewise, summed over all threads
  * @nodes: all that are below those three, the largest first, and parents before children
  * @nr_nodes: their number
+ * @disk_ns: the time of the states that are waits for a disk
+ * @disk: who used the disks during those, or NULL
  */
 struct sched_tree {
 	u32 max_hops;
@@ -116,6 +118,8 @@ struct sched_tree {
 	struct sched_node states;
 	struct sched_node **nodes;
 	size_t nr_nodes;
+	u64 disk_ns;
+	struct sched_competitors *disk;
 
 	/* private: */
 	size_t max_nodes;
@@ -129,6 +133,9 @@ struct sched_tree {
 /* Explains any failure itself. Call sched_tree__exit() either way. */
 int sched_tree__build(struct sched_tree *tree, const struct sched_why *why);
 void sched_tree__exit(struct sched_tree *tree);
+
+/* Who crowded the disk, if that has a quarter of the time, and is on no path; else NULL. */
+const struct sched_competitor *sched_tree__neighbour(const struct sched_tree *tree);
 
 static inline bool sched_node__is_detail(const struct sched_node *node)
 {

@@ -120,17 +120,23 @@ static void put_object(FILE *out, const struct sched_finding *f)
 	put_name(out, f->object->object->name);
 }
 
-static void put_neighbour(FILE *out, const struct sched_finding *f)
+void sched_competitor__print(const struct sched_competitor *who, u64 all_bytes, FILE *out)
 {
-	const struct sched_culprit *who = &f->by.who;
-
-	if (!f->disk)
-		return;
-	fprintf(out, ". Meanwhile %.0f%% of the disk's bytes were for ",
-		who->ns * 100.0 / f->disk->bytes);
+	fprintf(out, "Meanwhile %.0f%% of the disk's bytes were for ",
+		who->bytes * 100.0 / all_bytes);
 	put_name(out, who->comm ?: "processes");
 	if (sched_cgroup__is_telling(who->cgroup))
 		put_cgroup(out, " in ", who->cgroup);
+}
+
+static void put_neighbour(FILE *out, const struct sched_finding *f)
+{
+	struct sched_competitor who = { f->by.who.comm, f->by.who.cgroup, f->by.who.ns };
+
+	if (!f->disk)
+		return;
+	fputs(". ", out);
+	sched_competitor__print(&who, f->disk->bytes, out);
 }
 
 static void put_cpu(FILE *out, const struct sched_finding *f)

@@ -19,4 +19,7 @@ void sched_finding__text(const struct sched_finding *f, const struct sched_summa
 void sched_findings__json(const struct sched_findings *found, const struct sched_summary *sum,
 			  struct sched_json *json);
 
+/* A sentence without its full stop. */
+void sched_competitor__print(const struct sched_competitor *who, u64 all_bytes, FILE *out);
+
 #endif /* __PERF_SCHED_VIEW_FINDINGS_H */

@@ -8,6 +8,7 @@
 #include "util/sched/query/path-tree.h"
 #include "util/time-utils.h"
 #include "culprit.h"
+#include "findings.h"
 #include "losses.h"
 #include "why.h"
 
@@ -252,6 +253,8 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 {
 	const struct sched_tree *tree = text->tree;
 	const struct sched_node *through = bottleneck(tree), *end = tree->ends.child;
+	const struct sched_competitor *neighbour =
+		why->finding && why->finding->disk ? NULL : sched_tree__neighbour(tree);
 	FILE *out = text->out;
 	char buf[32];
 
@@ -284,6 +287,10 @@ static void print_sentence(const struct text *text, const struct sched_why *why)
 	if (!through && end->label.state == SCHED_RUNNABLE && !end->label.throttled &&
 	    !why->finding && !why->rec->coverage.scope.quotas)
 		fputs(SCHED_NO_QUOTAS "\n", out);
+	if (neighbour) {
+		sched_competitor__print(neighbour, tree->disk->bytes, out);
+		fputs(".\n", out);
+	}
 }
 
 /* The largest details, with their shares of the state unless one has it all. */
