@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#include <internal/lib.h>
 #include "util/debug.h"
 #include "util/sched/model/read.h"
 #include "util/sched/proc/hang.h"
@@ -15,6 +16,7 @@
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/record/namer.h"
 #include "util/sched/record/relay.h"
+#include "util/sched/source/hang-record.h"
 #include "util/sched/view/findings.h"
 #include "util/sched/view/hang.h"
 #include "util/sched/view/text.h"
@@ -87,6 +89,18 @@ static int add_names(struct sched_kallsyms *kallsyms, int in, int out)
 	err = sched_relay__run(in, dup(out), to_namer[1], from_namer[0]);
 	if (namer > 0)
 		waitpid(namer, NULL, 0);
+	return err;
+}
+
+/* As at the end of any recording. */
+static int add_hang(const struct sched_hang *hang, int fd)
+{
+	struct strbuf records = STRBUF_INIT;
+	int err = sched_hang__encode(hang, &records);
+
+	if (!err && writen(fd, records.buf, records.len) < 0)
+		err = -errno;
+	strbuf_release(&records);
 	return err;
 }
 
@@ -413,7 +427,8 @@ void sched_snapshot__take(struct sched_history *history, const struct sched_stal
 
 	check_size(&s, history);
 	err = err ?: write_unnamed(history, stall, unnamed) ?:
-	      add_names(stalls->kallsyms, unnamed, data) ?: judge(&s, data);
+	      add_names(stalls->kallsyms, unnamed, data) ?: add_hang(&s.hang, data) ?:
+	      judge(&s, data);
 	if (err) {
 		pr_err("Cannot make a snapshot: %s\n", strerror(-err));
 	} else {
