@@ -21,7 +21,6 @@ struct timed_event {
 void sched_history__init(struct sched_history *h)
 {
 	INIT_LIST_HEAD(&h->rounds);
-	h->marks.over = 3600 * NSEC_PER_SEC;
 	sched_marks__init(&h->marks);
 	sched_sideband__init(&h->sideband);
 }
@@ -81,56 +80,76 @@ static int fold_sideband(struct sched_history *h, const struct sched_round *roun
 	return err;
 }
 
-static int mark_round(const struct sched_history *h, struct sched_marks *marks,
-		      const struct sched_round *round)
-{
-	int err = 0;
-
-	sched_round__for_each_event(round, event) {
-		if (!err && as_batch(h, event))
-			err = sched_marks__add(marks, as_batch(h, event));
-	}
-	return err ?: sched_marks__end_round(marks, round->time);
-}
-
 static struct sched_round *oldest(const struct sched_history *h)
 {
 	return list_first_entry(&h->rounds, struct sched_round, node);
 }
 
+static struct sched_step *steps_of(struct sched_round *round)
+{
+	return (struct sched_step *)(round->records + round->size);
+}
+
+static size_t size_of(const struct sched_round *round)
+{
+	return sizeof(*round) + round->size + round->nr_steps * sizeof(struct sched_step);
+}
+
 static int drop_oldest(struct sched_history *h)
 {
 	struct sched_round *round = oldest(h);
-	int err = mark_round(h, &h->marks, round) ?: fold_sideband(h, round);
+	int err;
 
-	h->size -= sizeof(*round) + round->size;
+	h->marks.base = round->records;
+	err = sched_marks__replay(&h->marks, steps_of(round), round->nr_steps, round->time) ?:
+	      fold_sideband(h, round);
+
+	h->size -= size_of(round);
 	list_del(&round->node);
 	free(round);
 	return err;
 }
 
-static int add_round(struct sched_history *h, const char *records, size_t size)
+static int mark_round(struct sched_history *h, const char *records, size_t size)
 {
-	struct sched_round *round = malloc(sizeof(*round) + size);
-	int err;
-
-	if (!round)
-		return -ENOMEM;
-	memcpy(round->records, records, size);
-	round->size = size;
-	round->start = h->now;
-	sched_round__for_each_event(round, event) {
-		if (as_batch(h, event))
-			h->now = as_batch(h, event)->time;
-	}
-	round->time = h->now;
-	list_add_tail(&round->node, &h->rounds);
+	const union perf_event *event;
+	int err = 0;
 
 	h->newest->position = h->position;
-	h->position += sizeof(*round) + size;
-	h->size += sizeof(*round) + size;
-	err = mark_round(h, h->newest, round) ?: h->arrived(round, h->arg);
+	h->newest->base = records;
+	for (size_t at = 0; !err && at < size; at += event->header.size) {
+		event = (const void *)(records + at);
+		if (as_batch(h, event)) {
+			h->now = as_batch(h, event)->time;
+			err = sched_marks__add(h->newest, as_batch(h, event));
+		}
+	}
+	return err ?: sched_marks__end_round(h->newest, h->now);
+}
 
+static int add_round(struct sched_history *h, const char *records, size_t size)
+{
+	const struct strbuf *steps = &h->newest->steps;
+	struct sched_round *round;
+	u64 start = h->now;
+	int err = size > UINT32_MAX ? -E2BIG : mark_round(h, records, size);
+
+	round = err ? NULL : malloc(sizeof(*round) + size + steps->len);
+	if (!round)
+		return err ?: -ENOMEM;
+
+	*round = (struct sched_round){
+		.start = start, .time = h->now, .size = size,
+		.nr_steps = steps->len / sizeof(struct sched_step),
+	};
+	memcpy(round->records, records, size);
+	if (steps->len)
+		memcpy(steps_of(round), steps->buf, steps->len);
+	list_add_tail(&round->node, &h->rounds);
+	h->position += size_of(round);
+	h->size += size_of(round);
+
+	err = h->arrived(round, h->arg);
 	while (!err && h->size > h->max_size && oldest(h) != round)
 		err = drop_oldest(h);
 	return err;

@@ -17,12 +17,13 @@
 #include "marks.h"
 #include "sideband.h"
 
-/* It has all that happened from @start until @time, and a little more. */
+/* It has all that happened from @start until @time, and a little more. Its steps follow. */
 struct sched_round {
 	struct list_head node;
 	u64 start;
 	u64 time;
 	size_t size;
+	size_t nr_steps;
 	char records[];
 };
 

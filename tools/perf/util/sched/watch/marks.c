@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdint.h>
+#include <linux/build_bug.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/bpf_skel/sched_ring.h"
 #include "util/id-hashmap.h"
 #include "util/sched/model/lock-clues.h"
-#include "util/strbuf.h"
+#include "util/util.h"
 #include "marks.h"
 
 #define SWEEP_PERIOD	(NSEC_PER_SEC / 2)
@@ -15,20 +16,31 @@
  * struct stream - one CPU's, or that of a state dump
  * @defined: what holds at @at
  * @cpu: its number
- * @records: those of this round
- * @at: how many bytes of them have been read
- * @lock: a note for the next event
+ * @batches: those of this round
+ * @nr_batches: their number
+ * @max_batches: the room for them
+ * @nr_read: how many have been read
+ * @at: the place in the next, or NULL at its start
  * @ended: in a copy, the rest is left out
+ * @first: by slot, the task's earliest event that has yet to become a mark
+ * @last: likewise its latest, or NULL
+ * @slots: those that have any
+ * @nr_slots: their number
+ * @locked: by slot, when the task last called futex(2) as it would for a lock
  * @tasks: by slot
  * @stacks: by slot, the id in &sched_marks.stacks, or 0 until that is needed
  */
 struct stream {
 	struct sched_stream defined;
 	u16 cpu;
-	struct strbuf records;
-	size_t at;
-	bool lock;
+	const struct sched_batch_sample **batches;
+	size_t nr_batches, max_batches, nr_read;
+	const struct sched_rec_event *at;
 	bool ended;
+	const struct sched_rec_event *first[SCHED_RING_TASKS], *last[SCHED_RING_TASKS];
+	size_t slots[SCHED_RING_TASKS];
+	size_t nr_slots;
+	u64 locked[SCHED_RING_TASKS];
 	struct sched_rec_task tasks[SCHED_RING_TASKS];
 	u32 stacks[UINT16_MAX + 1];
 };
@@ -48,11 +60,12 @@ void sched_marks__exit(struct sched_marks *marks)
 		struct stream *s = entry->pvalue;
 
 		sched_stream__exit(&s->defined);
-		strbuf_release(&s->records);
+		free(s->batches);
 	}
 	id_hashmap__free_values(&marks->streams);
 	id_hashmap__free_values(&marks->threads);
 	stack_table__exit(&marks->stacks);
+	strbuf_release(&marks->steps);
 }
 
 static struct stream *find_stream(const struct sched_marks *marks, u16 cpu)
@@ -79,16 +92,14 @@ static struct stream *findnew_stream(struct sched_marks *marks, u16 cpu)
 	return s;
 }
 
-static size_t size_of_records(const struct sched_batch_sample *sample)
-{
-	return sample->header.size - sizeof(*sample);
-}
-
 int sched_marks__add(struct sched_marks *marks, const struct sched_batch_sample *sample)
 {
 	struct stream *s = findnew_stream(marks, sample->batch.stream);
 
-	return s ? strbuf_add(&s->records, sample->records, size_of_records(sample)) : -ENOMEM;
+	if (!s || realloc_array_as_needed(s->batches, s->max_batches, s->nr_batches, NULL))
+		return -ENOMEM;
+	s->batches[s->nr_batches++] = sample;
+	return 0;
 }
 
 static const struct sched_rec_task *task_in(const struct stream *s, int slot)
@@ -155,95 +166,194 @@ static u32 stack_id(struct sched_marks *marks, struct stream *s, u16 slot)
 	return s->stacks[slot];
 }
 
-static struct sched_mark leaves(struct sched_marks *marks, struct stream *s, u64 time,
-				struct sched_rec_sleep sleep)
+/* @event from the side of the task in @slot. */
+static int mark_event(struct sched_marks *marks, struct stream *s, u16 slot,
+		      const struct sched_rec_event *event)
 {
-	return (struct sched_mark){
-		.time	= time,
-		.stack	= sleep.state ? stack_id(marks, s, sleep.stack) : 0,
-		.kind	= SCHED_MARK_LEAVES,
-		.state	= sleep.state,
-		.flags	= sleep.flags,
-		.lock	= s->lock,
-	};
-}
+	struct sched_mark mark = { .time = s->defined.time | event->time, .kind = SCHED_MARK_RUNS };
+	const struct sched_rec_wakeup *wakeup = (const void *)event;
+	const struct sched_rec_switch *change = (const void *)event;
+	const struct sched_rec_dump *dump = (const void *)event;
+	const struct sched_rec_sleep *sleep = NULL;
+	u16 cpu = s->cpu;
 
-static int take_event(struct sched_marks *marks, struct stream *s, const void *rec, u64 time)
-{
-	const struct sched_rec *head = rec;
-	const struct sched_rec_task *task = task_in(s, head->slot);
-	struct sched_mark mark = { .time = time, .kind = SCHED_MARK_RUNS }, out;
-	const struct sched_rec_migrate *migrate = rec;
-	const struct sched_rec_wakeup *wakeup = rec;
-	const struct sched_rec_switch *change = rec;
-	const struct sched_rec_dump *dump = rec;
-	const struct sched_rec_lost *lost = rec;
-	struct sched_marked *t;
-
-	switch (head->kind) {
-	case SCHED_REC_SWITCH:
-		out = leaves(marks, s, time, change->sleep);
-		return add_mark(marks, task_in(s, s->defined.current), &out, s->cpu) ?:
-		       add_mark(marks, task, &mark, s->cpu);
-	case SCHED_REC_WAKING:
-	case SCHED_REC_WAKEUP_NEW:
+	if (event->head.kind == SCHED_REC_SWITCH) {
+		sleep = slot == event->head.slot ? NULL : &change->sleep;
+	} else if (event->head.kind == SCHED_REC_DUMP) {
+		sleep = dump->sleep.state ? &dump->sleep : NULL;
+		cpu = dump->cpu;
+	} else {
 		mark.kind = SCHED_MARK_WOKEN;
 		mark.stack = marks->wakers ? stack_id(marks, s, wakeup->stack) : 0;
-		return add_mark(marks, task, &mark, wakeup->where & SCHED_WAKEUP_CPU);
-	case SCHED_REC_DUMP:
-		if (dump->sleep.state)
-			mark = leaves(marks, s, time, dump->sleep);
-		return add_mark(marks, task, &mark, dump->cpu);
+		cpu = wakeup->where & SCHED_WAKEUP_CPU;
+	}
+
+	if (sleep) {
+		mark.kind = SCHED_MARK_LEAVES;
+		mark.stack = sleep->state ? stack_id(marks, s, sleep->stack) : 0;
+		mark.state = sleep->state;
+		mark.flags = sleep->flags;
+		mark.lock = s->locked[slot] == mark.time;
+	}
+	return add_mark(marks, &s->tasks[slot], &mark, cpu);
+}
+
+static int add_step(struct sched_marks *marks, const struct stream *s, const void *rec, u16 slot)
+{
+	struct sched_step step = { rec - marks->base, s->cpu, slot };
+
+	return strbuf_add(&marks->steps, &step, sizeof(step));
+}
+
+/* Before a slice ends, or anything that the events refer to changes. */
+static int mark_ends(struct sched_marks *marks, struct stream *s)
+{
+	int err = 0;
+
+	while (!err && s->nr_slots) {
+		u16 slot = s->slots[--s->nr_slots];
+
+		if (s->first[slot] != s->last[slot])
+			err = mark_event(marks, s, slot, s->first[slot]);
+		err = err ?: mark_event(marks, s, slot, s->last[slot]) ?:
+		      add_step(marks, s, s->last[slot], slot);
+		s->last[slot] = NULL;
+	}
+	return err;
+}
+
+static void add_end(struct stream *s, size_t slot, const struct sched_rec_event *event)
+{
+	if (unlikely(!s->last[slot])) {
+		s->first[slot] = event;
+		s->slots[s->nr_slots++] = slot;
+	}
+	s->last[slot] = event;
+}
+
+/* The recorder is of this build, so these are their sizes. */
+static_assert(sizeof(struct sched_rec_wakeup) == sizeof(struct sched_rec_switch));
+
+/*
+ * Goes through switches and wakeups, as long as the low half of their time is at most
+ * @until. This is all that most events cost.
+ */
+static noinline const void *skim(struct stream *s, const void *at, const void *stop, u32 until)
+{
+	size_t current = (u32)s->defined.current % SCHED_RING_TASKS;
+
+	for (; at < stop; at += sizeof(struct sched_rec_switch)) {
+		const struct sched_rec_event *event = at;
+
+		if (event->head.kind == SCHED_REC_WAKING && event->time <= until) {
+			add_end(s, event->head.slot % SCHED_RING_TASKS, event);
+		} else if (event->head.kind == SCHED_REC_SWITCH && event->time <= until) {
+			add_end(s, current, event);
+			current = event->head.slot % SCHED_RING_TASKS;
+			add_end(s, current, event);
+		} else {
+			break;
+		}
+	}
+	s->defined.current = current;
+	return at;
+}
+
+/* A record that is no mark, and is not a note. */
+static int take_record(struct sched_marks *marks, struct stream *s, const struct sched_rec *rec)
+{
+	const struct sched_rec_migrate *migrate = (const void *)rec;
+	const struct sched_rec_lost *lost = (const void *)rec;
+	struct sched_marked *t;
+
+	switch (rec->kind) {
 	case SCHED_REC_MIGRATE:
-		t = findnew_thread(marks, task);
+		t = findnew_thread(marks, task_in(s, rec->slot));
 		if (t)
-			place(t, time, migrate->to_cpu);
+			place(t, s->defined.time | migrate->event.time, migrate->to_cpu);
 		return t ? 0 : -ENOMEM;
 	case SCHED_REC_LOST:
 		marks->nr_lost += lost->nr;
-		marks->lost = max(marks->lost, time);
+		marks->lost = max(marks->lost, s->defined.time | lost->event.time);
 		return 0;
+	case SCHED_REC_TASK:
+		memcpy(&s->tasks[rec->slot % SCHED_RING_TASKS], rec, sizeof(*s->tasks));
+		break;
+	case SCHED_REC_STACK:
+		s->stacks[rec->slot] = 0;
+		break;
 	default:
-		return 0;
+		break;
 	}
+	return sched_stream__follow(&s->defined, rec);
+}
+
+static bool is_mark(u8 kind)
+{
+	return kind == SCHED_REC_SWITCH || kind == SCHED_REC_WAKING ||
+	       kind == SCHED_REC_WAKEUP_NEW || kind == SCHED_REC_DUMP;
+}
+
+static void note_futex(struct stream *s, const struct sched_rec_futex *futex, const void *stop)
+{
+	struct sched_batch_times times = { futex, stop, s->defined.time };
+
+	if (sched_futex__may_be_lock(futex->head.slot, futex->val) &&
+	    sched_batch_times__next(&times))
+		s->locked[(u32)s->defined.current % SCHED_RING_TASKS] = times.time;
+}
+
+/* Moves &stream.at to the first event at or after @end, or else sets it to NULL. */
+static int read_batch(struct sched_marks *marks, struct stream *s,
+		      const struct sched_batch_sample *sample, u64 end)
+{
+	const void *at = (const void *)s->at ?: sample->records, *stop = sched_batch__end(sample);
+	int err = 0;
+
+	while (!err && at < stop) {
+		const struct sched_rec_event *event = at;
+		u8 kind = event->head.kind;
+
+		if (kind >= SCHED_REC_FIRST_EVENT && (s->defined.time | event->time) >= end)
+			break;
+		if (kind == SCHED_REC_SWITCH || kind == SCHED_REC_WAKING) {
+			at = skim(s, at, stop, min_t(u64, end - 1 - s->defined.time, UINT32_MAX));
+			continue;
+		}
+
+		if (is_mark(kind))
+			add_end(s, event->head.slot % SCHED_RING_TASKS, event);
+		else if (kind == SCHED_REC_FUTEX)
+			note_futex(s, at, stop);
+		else if (kind == SCHED_REC_MIGRATE || kind == SCHED_REC_LOST)
+			err = take_record(marks, s, at) ?: add_step(marks, s, at, 0);
+		else if (kind != SCHED_REC_PAD && kind < SCHED_REC_FIRST_NOTE)
+			err = mark_ends(marks, s) ?: take_record(marks, s, at) ?:
+			      add_step(marks, s, at, 0);
+		at += sched_rec__size(at);
+	}
+	s->at = at < stop ? at : NULL;
+	return err;
 }
 
 /* Reads up to the first event at or after @end, and lowers @next to the time of that. */
 static int read_slice(struct sched_marks *marks, struct stream *s, u64 end, u64 *next)
 {
-	int err = 0;
+	for (; s->nr_read < s->nr_batches; s->nr_read++) {
+		int err = read_batch(marks, s, s->batches[s->nr_read], end);
 
-	while (!err && s->at < s->records.len) {
-		const void *rec = s->records.buf + s->at;
-		const struct sched_rec_futex *futex = rec;
-		const struct sched_rec_event *event = rec;
-		const struct sched_rec *head = rec;
-
-		if (!head->words)
-			return -EINVAL;
-
-		if (head->kind >= SCHED_REC_FIRST_EVENT) {
-			u64 time = s->defined.time | event->time;
-
-			if (time >= end) {
-				*next = min(*next, time);
-				return 0;
-			}
-			err = take_event(marks, s, rec, time);
-			s->lock = false;
-		} else if (head->kind == SCHED_REC_FUTEX) {
-			s->lock = sched_futex__may_be_lock(head->slot, futex->val);
-		} else if (head->kind == SCHED_REC_TASK) {
-			memcpy(&s->tasks[head->slot % SCHED_RING_TASKS], rec, sizeof(*s->tasks));
-		} else if (head->kind == SCHED_REC_STACK) {
-			s->stacks[head->slot] = 0;
+		if (err)
+			return err;
+		if (s->at) {
+			*next = min(*next, s->defined.time | s->at->time);
+			return mark_ends(marks, s);
 		}
-		err = err ?: sched_stream__follow(&s->defined, head);
-		s->at += sched_rec__size(head);
 	}
-	s->records.len = 0;
-	s->at = 0;
-	return err;
+	if (!s->nr_batches)
+		return 0;
+	s->nr_batches = 0;
+	s->nr_read = 0;
+	return mark_ends(marks, s) ?: add_step(marks, s, marks->base, s->defined.current);
 }
 
 static bool is_dead(const struct sched_mark *mark)
@@ -289,6 +399,9 @@ static void sweep(struct sched_marks *marks, u64 time)
 	struct hashmap_entry *entry, *next;
 	size_t bucket;
 
+	if (time < marks->swept + SWEEP_PERIOD)
+		return;
+
 	hashmap__for_each_entry_safe((&marks->threads), entry, next, bucket) {
 		struct sched_marked *t = entry->pvalue;
 
@@ -309,6 +422,7 @@ int sched_marks__end_round(struct sched_marks *marks, u64 time)
 	size_t bucket;
 	int err = 0;
 
+	marks->steps.len = 0;
 	do {
 		next = UINT64_MAX;
 		hashmap__for_each_entry((&marks->streams), entry, bucket)
@@ -317,8 +431,30 @@ int sched_marks__end_round(struct sched_marks *marks, u64 time)
 		end = next + marks->over;
 	} while (!err && next != UINT64_MAX);
 
-	if (time >= marks->swept + SWEEP_PERIOD)
-		sweep(marks, time);
+	sweep(marks, time);
+	return err;
+}
+
+int sched_marks__replay(struct sched_marks *marks, const struct sched_step *steps, size_t nr,
+			u64 time)
+{
+	int err = 0;
+
+	for (const struct sched_step *step = steps; !err && step < steps + nr; step++) {
+		const struct sched_rec_event *event = marks->base + step->offset;
+		struct stream *s = findnew_stream(marks, step->stream);
+
+		if (!s)
+			err = -ENOMEM;
+		else if (!step->offset)
+			s->defined.current = step->slot;
+		else if (is_mark(event->head.kind))
+			err = mark_event(marks, s, step->slot, event);
+		else
+			err = take_record(marks, s, &event->head);
+	}
+	end_slice(marks);
+	sweep(marks, time);
 	return err;
 }
 
@@ -326,16 +462,9 @@ u64 sched_marks__first_time(const struct sched_marks *marks,
 			    const struct sched_batch_sample *sample)
 {
 	const struct stream *s = find_stream(marks, sample->batch.stream);
-	const void *at = sample->records, *end = at + size_of_records(sample);
-	u64 high = s ? s->defined.time : 0;
+	struct sched_batch_times times = sched_batch__times(sample, s ? s->defined.time : 0);
 
-	for (const struct sched_rec *rec = at; at < end; rec = at += sched_rec__size(rec)) {
-		if (rec->kind == SCHED_REC_TIME)
-			high = (u64)((const struct sched_rec_time *)at)->high << 32;
-		if (rec->kind >= SCHED_REC_FIRST_EVENT)
-			return high | ((const struct sched_rec_event *)at)->time;
-	}
-	return UINT64_MAX;
+	return sched_batch_times__next(&times) ? times.time : UINT64_MAX;
 }
 
 enum { DUMPER, DUMPED };
@@ -425,24 +554,17 @@ int sched_marks__dump(struct sched_marks *marks, u64 time, struct sched_batcher 
 	return err;
 }
 
-/* The size of the records up to the last event that is not after @until. */
-static size_t size_until(struct stream *s, const struct sched_batch_sample *sample, u64 until)
+/* Where its records end, or else the last event that is not after @until. */
+static const void *end_until(struct stream *s, const struct sched_batch_sample *sample, u64 until)
 {
-	const void *first = sample->records, *at = first, *end = at + size_of_records(sample);
-	u64 high = s->defined.time;
-	size_t size = 0;
+	struct sched_batch_times times = sched_batch__times(sample, s->defined.time);
 
-	for (const struct sched_rec *rec = at; at < end; rec = at += sched_rec__size(rec)) {
-		if (rec->kind == SCHED_REC_TIME)
-			high = (u64)((const struct sched_rec_time *)at)->high << 32;
-		if (rec->kind < SCHED_REC_FIRST_EVENT)
-			continue;
-		s->ended = (high | ((const struct sched_rec_event *)at)->time) > until;
+	for (const void *end = times.at; sched_batch_times__next(&times); end = times.at) {
+		s->ended = times.time > until;
 		if (s->ended)
-			return size;
-		size = at + sched_rec__size(rec) - first;
+			return end;
 	}
-	return end - first;
+	return times.at;
 }
 
 int sched_marks__copy(struct sched_marks *marks, const struct sched_batch_sample *sample,
@@ -454,7 +576,7 @@ int sched_marks__copy(struct sched_marks *marks, const struct sched_batch_sample
 
 	if (!s)
 		return -ENOMEM;
-	size = s->ended ? 0 : size_until(s, sample, until);
+	size = s->ended ? 0 : end_until(s, sample, until) - (const void *)sample->records;
 	if (!size)
 		return 0;
 

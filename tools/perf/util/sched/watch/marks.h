@@ -7,7 +7,7 @@
  *
  * The CPUs' streams are not merged. They are read in slices of time that are no
  * longer than a wait of interest, so such a wait runs from a thread's last event
- * in one slice to its first in a later one, and the order within does not matter:
+ * in one slice to its first in a later one, and the others are passed over:
  *
  *   CPU 0   |  x     x |          |     x  x |
  *   CPU 1   |    x     |          |  x       |
@@ -16,6 +16,7 @@
 
 #include "util/sched/record/batcher.h"
 #include "util/stacks/table.h"
+#include "util/strbuf.h"
 
 /* The name of the processes that serve the watch. */
 #define SCHED_WATCH_COMM "perf-watch"
@@ -67,11 +68,25 @@ struct sched_marked {
 };
 
 /**
- * struct sched_marks - set all up to @position, zero the rest, and call sched_marks__init()
+ * struct sched_step - one of the few records of a round that still matter after it
+ * @offset: from &sched_marks.base; or 0, and then @slot has become current
+ * @stream: whose it is
+ * @slot: of a switch, whose side is meant
+ */
+struct sched_step {
+	u32 offset;
+	u16 stream;
+	u16 slot;
+};
+
+/**
+ * struct sched_marks - set all up to @base, zero the rest, and call sched_marks__init()
  * @over: the least length of a wait of interest
  * @ended: optional; gets each such wait, from &sched_marked.last to @end
  * @wakers: keep the stacks of wakeups too
  * @position: any number that the user wants to have noted with each event
+ * @base: lies before the batches of the round
+ * @steps: those of the latest round, for sched_marks__replay()
  * @stacks: arrays of addresses; the values are the user's
  * @threads: by id
  * @nr_lost: how many events the recorder has dropped
@@ -83,7 +98,9 @@ struct sched_marks {
 		      const struct sched_mark *end);
 	bool wakers;
 	u64 position;
+	const void *base;
 
+	struct strbuf steps;
 	struct stack_table stacks;
 	struct hashmap threads;
 	u64 nr_lost;
@@ -99,9 +116,16 @@ struct sched_marks {
 void sched_marks__init(struct sched_marks *marks);
 void sched_marks__exit(struct sched_marks *marks);
 
-/* Give it all batches of a round, and then end that. Both return 0 or a negative error. */
+/*
+ * Give it all batches of a round, and keep them until that has been ended. Both return 0
+ * or a negative error.
+ */
 int sched_marks__add(struct sched_marks *marks, const struct sched_batch_sample *sample);
 int sched_marks__end_round(struct sched_marks *marks, u64 time);
+
+/* Instead of those two: the same round, from the @nr @steps that other marks noted of it. */
+int sched_marks__replay(struct sched_marks *marks, const struct sched_step *steps, size_t nr,
+			u64 time);
 
 /* Whether @t is off its CPU, and alive. */
 bool sched_marks__waits(const struct sched_marks *marks, const struct sched_marked *t);

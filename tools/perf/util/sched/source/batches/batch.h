@@ -27,6 +27,11 @@ struct sched_batch_sample {
 	u32 records[];
 };
 
+static inline const void *sched_batch__end(const struct sched_batch_sample *sample)
+{
+	return (const char *)sample + sample->header.size;
+}
+
 /* What the attributes of each of the recording's bpf-output events say. */
 struct sched_batch_config {
 	u16 event;

@@ -92,7 +92,7 @@ int __sched_stream__define(struct sched_stream *stream, const struct sched_rec *
 		return 0;
 	}
 	if (rec->kind == SCHED_REC_TIME)
-		stream->time = (u64)((const struct sched_rec_time *)rec)->high << 32;
+		stream->time = sched_rec__high_time(rec);
 
 	kept = find(stream, rec->kind, rec->slot);
 	if (!kept || kept->words != rec->words) {
@@ -124,6 +124,22 @@ int sched_stream__repeat(const struct sched_stream *stream,
 			return err;
 	}
 	return stream->current < 0 ? 0 : fn(&current, arg);
+}
+
+bool sched_batch_times__next(struct sched_batch_times *times)
+{
+	while (times->at < times->end) {
+		const struct sched_rec_event *event = times->at;
+
+		times->at += sched_rec__size(&event->head);
+		if (event->head.kind == SCHED_REC_TIME) {
+			times->time = sched_rec__high_time(&event->head);
+		} else if (event->head.kind >= SCHED_REC_FIRST_EVENT) {
+			times->time = times->time >> 32 << 32 | event->time;
+			return true;
+		}
+	}
+	return false;
 }
 
 static int refuse(const char **bad, const char *why)

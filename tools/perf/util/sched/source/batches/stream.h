@@ -70,6 +70,28 @@ static inline size_t sched_rec__nr_frames(const struct sched_rec_stack *stack)
 	return (sched_rec__size(&stack->head) - sizeof(*stack)) / sizeof(u64);
 }
 
+/* The high half of the time that a SCHED_REC_TIME gives, in its place. */
+static inline u64 sched_rec__high_time(const struct sched_rec *rec)
+{
+	return (u64)((const struct sched_rec_time *)rec)->high << 32;
+}
+
+/* Looks ahead at the events of a batch that is known to be sound. @at follows the one at @time. */
+struct sched_batch_times {
+	const void *at, *end;
+	u64 time;
+};
+
+/* @high is &sched_stream.time before that batch. */
+static inline struct sched_batch_times sched_batch__times(const struct sched_batch_sample *sample,
+							  u64 high)
+{
+	return (struct sched_batch_times){ sample->records, sched_batch__end(sample), high };
+}
+
+/* Goes on to the next event, and returns false if there is none. */
+bool sched_batch_times__next(struct sched_batch_times *times);
+
 void sched_stream__init(struct sched_stream *stream);
 void sched_stream__exit(struct sched_stream *stream);
 
