@@ -68,7 +68,7 @@ test_tree() {
 	took='client:[0-9]* took [0-9,]* ms\.'
 	head -n 1 tree | grep -q "^${took}"' .* was store:[0-9]* asleep on a timer\.$' ||
 		fail "the sentence is: $(head -n 1 tree)"
-	sed -n '2,5s/.*% *//p' tree | tr -d '0-9\n' |
+	sed -n 's/  on .*//; 2,5s/.*% *//p' tree | tr -d '0-9\n' |
 		grep -q '^unix <- server:futex <- worker:pipe <- store:timer' || fail "$(cat tree)"
 
 	perf sched why --comms client --folded >folded
