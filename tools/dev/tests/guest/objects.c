@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,9 @@ static int connect_to(int server, int type)
 	int fd;
 
 	MUST(getsockname(server, (struct sockaddr *)&address, &len));
+	/* It adds a NUL even to a path that fills the struct. */
+	if (len > sizeof(struct sockaddr_un))
+		len = sizeof(struct sockaddr_un);
 	fd = MUST(socket(address.ss_family, type, 0));
 	MUST(connect(fd, (struct sockaddr *)&address, len));
 	return fd;
@@ -156,6 +160,23 @@ static void udp(void)
 	EXPECT("network", "udp 127.0.0.7:53");
 }
 
+/* It has no port, though the kernel keeps its protocol where others have that. */
+static void raw(void)
+{
+	struct sockaddr_in address = { AF_INET, 0, { inet_addr("127.0.0.8") } };
+	int fd = MUST(socket(AF_INET, SOCK_RAW, IPPROTO_UDP)), server;
+
+	MUST(bind(fd, (struct sockaddr *)&address, sizeof(address)));
+	address.sin_port = htons(54);
+	server = serve(&address, sizeof(address), SOCK_DGRAM);
+	write_later(connect_to(server, SOCK_DGRAM));
+	MUST(recv(fd, &byte, 1, 0));
+	MUST(recv(server, &byte, 1, 0));
+	write_later(connect_to(server, SOCK_DGRAM));
+	MUST(recv(server, &byte, 1, 0));
+	EXPECT("network", "udp 127.0.0.8:54");
+}
+
 static void unix_sockets(void)
 {
 	struct sockaddr_un path = { AF_UNIX, "/tmp/socket" }, abstract = { AF_UNIX, "\0bus" };
@@ -166,6 +187,10 @@ static void unix_sockets(void)
 	MUST(read(answered(serve(&abstract, offsetof(struct sockaddr_un, sun_path) + 4,
 				 SOCK_STREAM)), &byte, 1));
 	EXPECT("unix", "@bus");
+	memset(path.sun_path + strlen(path.sun_path), 's',
+	       sizeof(path.sun_path) - strlen(path.sun_path));
+	MUST(read(answered(serve(&path, sizeof(path), SOCK_STREAM)), &byte, 1));
+	EXPECT("unix", "%.108s", path.sun_path);
 	MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, fds));
 	write_later(fds[1]);
 	MUST(read(fds[0], &byte, 1));
@@ -256,6 +281,23 @@ static void renamed(void)
 	EXPECT("flock", "%s/new/b \033[\"\\", folder);
 }
 
+/* Their names differ only in the inode's number, and they can have the same dentry. */
+static void temporary(void)
+{
+	cpu_set_t cpus = {};
+
+	CPU_SET(0, &cpus);
+	MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
+	for (int i = 0; i < 12; i++) {
+		int fd = MUST(open("/tmp", O_TMPFILE | O_RDWR, 0600));
+
+		wait_for_lock(fd);
+		EXPECT("flock", "/tmp/#%lu (deleted)", inode_of(fd));
+		wait(NULL);
+		close(fd);
+	}
+}
+
 /* Of five names of 200 bytes, the last four fit. */
 static void long_path(void)
 {
@@ -317,6 +359,35 @@ static void faulted(void)
 	EXPECT("disk", "%s/mapped", folder);
 }
 
+/*
+ * A write to one pipe raises a signal, and the core then fills another, which nobody reads.
+ * The registers are still those of the write.
+ */
+static void dumped(void)
+{
+	const struct rlimit any = { RLIM_INFINITY, RLIM_INFINITY };
+	int fds[2];
+
+	MUST(dprintf(create("/proc/sys/kernel/core_pattern"), "|/usr/bin/sleep 1000"));
+	MUST(pipe(fds));
+	write_later(fds[1]);
+	MUST(read(fds[0], &byte, 1));
+	EXPECT("pipe", "pipe:[%lu]", inode_of(fds[0]));
+	if (MUST(fork())) {
+		while (wait(NULL) > 0)
+			;
+		return;
+	}
+	if (later())
+		_exit(kill(getppid(), SIGKILL));
+	MUST(setrlimit(RLIMIT_CORE, &any));
+	MUST(pipe(fds));
+	MUST(fcntl(fds[0], F_SETOWN, getpid()));
+	MUST(fcntl(fds[0], F_SETSIG, SIGABRT));
+	MUST(fcntl(fds[0], F_SETFL, O_ASYNC));
+	MUST(write(fds[1], "", 1));
+}
+
 static void no_file(void)
 {
 	MUST(write(create("dirty"), "", 1));
@@ -334,7 +405,7 @@ int main(int argc, char **argv)
 		SCENE(pipes), SCENE(named_pipe), SCENE(tcp), SCENE(listener), SCENE(udp),
 		SCENE(unix_sockets), SCENE(in_epoll), SCENE(in_poll), SCENE(in_select),
 		SCENE(renamed), SCENE(long_path), SCENE(contained), SCENE(synced), SCENE(faulted),
-		SCENE(no_file),
+		SCENE(no_file), SCENE(raw), SCENE(temporary), SCENE(dumped),
 	};
 	int status, failed = 0;
 

@@ -92,8 +92,7 @@ static __always_inline bool is_kthread(struct task_struct *task)
 static __always_inline void describe_user(struct sched_disk_user *user, struct task_struct *task)
 {
 	user->cgroup = cgroup_of(task);
-	user->comm[0] = comm_word(task->group_leader, 0);
-	user->comm[1] = comm_word(task->group_leader, 1);
+	BPF_CORE_READ_INTO(&user->comm, task, group_leader, comm);
 	user->pid = task->tgid;
 }
 

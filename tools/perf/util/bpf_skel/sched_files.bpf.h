@@ -34,11 +34,12 @@
 #define PROTO_UDP	17
 #define PROTO_MPTCP	262
 #define STATE_LISTEN	10
-#define UNIX_NAME_MAX	108
+#define SOCK_RAW	3
+
+/* A sun_path can have a NUL after its 108 bytes. */
+#define UNIX_NAME_MAX	112
 
 #define MAX_PATH_STEPS	64
-
-typedef __u16 u16;
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
@@ -80,6 +81,7 @@ struct gendisk___files {
 };
 
 struct dentry___files {
+	struct { struct { u32 sequence; } seqcount; } d_seq;
 	struct { void *pprev; } d_hash;
 	void *d_parent;
 	struct { u64 hash_len; void *name; } d_name;
@@ -115,7 +117,7 @@ struct sock___files {
 		u8 skc_state;
 		struct { u8 any; } skc_v6_daddr, skc_v6_rcv_saddr;
 	} __sk_common;
-	u16 sk_protocol;
+	u16 sk_type, sk_protocol;
 };
 
 struct unix_sock___files {
@@ -132,10 +134,17 @@ struct unix_address___files {
 #define HAS(type, member)	bpf_core_field_exists(struct type##___files, member)
 #define OFFSET(type, member)	bpf_core_field_offset(struct type##___files, member)
 
-/* A member of the struct at @address. It is the low end of a word, on little-endian CPUs. */
-#define PEEK(address, type, member)						\
-	(peek((address) + bpf_core_field_offset(struct type##___files, member)) &	\
-	 -1ULL >> (64 - 8 * sizeof(((struct type##___files *)0)->member)))
+static __always_inline u64 first_bytes(u64 word, u64 nr)
+{
+	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+		return word >> (64 - 8 * nr);
+	return word & -1ULL >> (64 - 8 * nr);
+}
+
+/* A member of the struct at @address. */
+#define PEEK(address, type, member)								\
+	first_bytes(peek(add_to(bpf_core_field_offset(struct type##___files, member), address)), \
+		    sizeof(((struct type##___files *)0)->member))
 
 static __always_inline u64 stir(u64 hash, u64 word)
 {
@@ -238,11 +247,20 @@ __noinline int sched_path_step(struct sched_ring *ring)
 	if (parent == dentry || !parent)
 		return 0;
 	walk->dentry = parent;
+	walk->named = dentry;
 	walk->name = PEEK(dentry, dentry, d_name.name);
 	walk->len = PEEK(dentry, dentry, d_name.hash_len);
 	walk->hash = stir(stir(walk->hash, dentry), walk->len);
 	walk->len >>= 32;
 	return 1;
+}
+
+/* BPF has no barrier for loads, but an exchange orders all. x86 keeps loads in order. */
+static __always_inline void read_barrier(struct sched_ring *ring)
+{
+	asm volatile("" ::: "memory");
+	if (!is_x86())
+		__sync_lock_test_and_set(&ring->scalar, 0);
 }
 
 /* Adds the walk's name to the record that is being made. Returns 0 if that cannot be done. */
@@ -264,6 +282,13 @@ __noinline int sched_path_copy(void)
 	rec = next_record(ring);
 	if (bpf_probe_read_kernel(rec->data + at, len, (void *)ring->objects.walk.name))
 		return 0;
+
+	/* A rename that was under way either still is, or shows in the next walk's hash. */
+	read_barrier(ring);
+	if (PEEK(ring->objects.walk.named, dentry, d_seq.seqcount.sequence) & 1)
+		ring->objects.walk.hash++;
+	read_barrier(ring);
+
 	rec->data[at + len] = '/';
 	ring->objects.walk.size += len + 1;
 	return 1;
@@ -305,7 +330,8 @@ static __always_inline u64 user_path(u64 file)
 __noinline int sched_tell_path(u64 task, u64 file, u64 form)
 {
 	u64 root = PEEK(task, task_struct, fs) + OFFSET(fs_struct, root), path = user_path(file);
-	u64 dentry = peek(path + sizeof(u64)), walked, hash, bdev;
+	u64 dentry = peek(path + sizeof(u64)), inode = PEEK(file, file, f_inode);
+	u64 walked, hash, bdev;
 	struct sched_ring *ring = this_ring();
 	struct sched_ring_path *walk;
 	u32 device = 0;
@@ -320,7 +346,7 @@ __noinline int sched_tell_path(u64 task, u64 file, u64 form)
 	if (!walked && !walk->whole)
 		return 0;
 
-	bdev = PEEK(PEEK(PEEK(file, file, f_inode), inode, i_sb), super_block, s_bdev);
+	bdev = PEEK(PEEK(inode, inode, i_sb), super_block, s_bdev);
 	if (bdev)
 		device = disk_number(PEEK(bdev, block_device, bd_disk));
 	if (!PEEK(dentry, dentry, d_hash.pprev) && PEEK(dentry, dentry, d_parent) != dentry)
@@ -328,7 +354,8 @@ __noinline int sched_tell_path(u64 task, u64 file, u64 form)
 	if (!walk->whole)
 		form |= SCHED_OBJECT_CUT;
 
-	hash = stir(walked, form << 32 | device);
+	/* All the names that O_TMPFILE makes from the inode's number have one hash. */
+	hash = stir(stir(walked, PEEK(inode, inode, i_ino)), form << 32 | device);
 	if (is_sent(ring, hash))
 		return object_slot(hash);
 	if (!has_spare_room(ring))
@@ -346,94 +373,114 @@ __noinline int sched_tell_path(u64 task, u64 file, u64 form)
 	return walk->hash == walked ? add_object(ring, hash, form, walk->size, device) : 0;
 }
 
-static __always_inline int tell_inode(struct sched_ring *ring, u64 inode, u32 form)
+static __always_inline int tell_inode(struct sched_ring *ring, u64 inode, u32 form,
+				      const bool can_cast)
 {
 	return tell_object(ring, PEEK(inode, inode, i_ino) << 16, form,
 			   inode + OFFSET(inode, i_ino), sizeof(u64), 0);
 }
 
 /* An accepted socket has the address of its listener, and a client finds it at its peer. */
-static __always_inline int tell_unix(struct sched_ring *ring, u64 sk, u64 inode)
+__noinline int sched_tell_unix(struct sched_ring *ring, u64 sk, u64 inode)
 {
-	u64 addr = PEEK(sk, unix_sock, addr) ?: PEEK(PEEK(sk, unix_sock, peer), unix_sock, addr);
+	u64 addr, name, len, hash;
 
+	if (!ring || !HAS(unix_sock, addr))
+		return 0;
+	addr = PEEK(sk, unix_sock, addr) ?: PEEK(PEEK(sk, unix_sock, peer), unix_sock, addr);
 	if (!addr)
-		return tell_inode(ring, inode, SCHED_OBJECT_SOCKET);
-	return tell_object(ring, stir(addr, PEEK(inode, inode, i_ino)), SCHED_OBJECT_UNIX,
-			   addr + OFFSET(unix_address, name) + sizeof(u16),
-			   PEEK(addr, unix_address, len) - sizeof(u16), 0);
+		return tell_inode(ring, inode, SCHED_OBJECT_SOCKET, can_cast);
+
+	name = addr + OFFSET(unix_address, name) + sizeof(u16);
+	len = PEEK(addr, unix_address, len) - sizeof(u16);
+	hash = stir(len, 0);
+	for (u64 at = 0; at < len && at < UNIX_NAME_MAX; at += sizeof(u64))
+		hash = stir(hash, first_bytes(peek(name + at), len - at < 8 ? len - at : 8));
+	return tell_object(ring, hash, SCHED_OBJECT_UNIX, name, len, 0);
 }
 
-__noinline int sched_tell_socket(u64 file, u64 inode)
+/* @high and @low are the address, and @port has the form above its 16 bits. */
+__noinline int sched_send_peer(u64 hash, u64 high, u64 low, u64 port)
 {
-	u64 sk = PEEK(PEEK(file, file, private_data), socket, sk), at;
-	u32 family = PEEK(sk, sock, __sk_common.skc_family), protocol, form;
 	struct sched_ring *ring = this_ring();
 	struct sched_rec_peer *peer;
-	u64 words[2] = {}, hash;
-	u16 port;
 
-	if (!ring)
+	if (!ring || !has_spare_room(ring))
 		return 0;
-	if (family == AF_UNIX && HAS(unix_sock, addr))
-		return tell_unix(ring, sk, inode);
+	peer = (void *)((struct sched_rec_object *)next_record(ring))->data;
+	peer->address[0] = high;
+	peer->address[1] = low;
+	peer->port = bpf_ntohs((u16)port);
+	return add_object(ring, hash, port >> 16, sizeof(*peer), 0);
+}
+
+static __always_inline int tell_peer(struct sched_ring *ring, u64 high, u64 low, u64 port)
+{
+	u64 hash = stir(stir(stir(high, 0), low), port);
+
+	return is_sent(ring, hash) ? object_slot(hash) : sched_send_peer(hash, high, low, port);
+}
+
+/* The port of a socket without a peer, if others can send to it; else 0. */
+static __always_inline u64 own_port(u64 sk, u64 protocol, const bool can_cast)
+{
+	if (protocol == PROTO_UDP ? PEEK(sk, sock, sk_type) == SOCK_RAW :
+				    PEEK(sk, sock, __sk_common.skc_state) != STATE_LISTEN)
+		return 0;
+	return bpf_htons((u16)PEEK(sk, sock, __sk_common.skc_num));
+}
+
+static __always_inline int tell_socket(struct sched_ring *ring, u64 file, u64 inode,
+				       const bool can_cast)
+{
+	u64 sk = PEEK(PEEK(file, file, private_data), socket, sk), at, port, protocol;
+	u64 family = PEEK(sk, sock, __sk_common.skc_family);
+	bool connected;
+
+	if (family == AF_UNIX)
+		return sched_tell_unix(ring, sk, inode);
 
 	protocol = PEEK(sk, sock, sk_protocol);
 	if (protocol != PROTO_TCP && protocol != PROTO_MPTCP && protocol != PROTO_UDP)
 		return 0;
-	form = protocol == PROTO_UDP ? SCHED_OBJECT_UDP : SCHED_OBJECT_TCP;
-	port = bpf_ntohs((u16)PEEK(sk, sock, __sk_common.skc_dport));
-
-	if (family == AF_INET) {
-		words[1] = port ? PEEK(sk, sock, __sk_common.skc_daddr) :
-				  PEEK(sk, sock, __sk_common.skc_rcv_saddr);
-		words[1] = words[1] << 32 | 0xffff0000;
-	} else if (family == AF_INET6 && HAS(sock, __sk_common.skc_v6_daddr)) {
-		at = sk + (port ? OFFSET(sock, __sk_common.skc_v6_daddr) :
-				  OFFSET(sock, __sk_common.skc_v6_rcv_saddr));
-		words[0] = peek(at);
-		words[1] = peek(at + sizeof(u64));
-	} else {
-		return 0;
-	}
-
-	if (!port &&
-	    (protocol == PROTO_UDP || PEEK(sk, sock, __sk_common.skc_state) == STATE_LISTEN))
-		port = PEEK(sk, sock, __sk_common.skc_num);
+	port = PEEK(sk, sock, __sk_common.skc_dport);
+	connected = port;
+	port = port ?: own_port(sk, protocol, can_cast);
 	if (!port)
 		return 0;
+	port |= (protocol == PROTO_UDP ? SCHED_OBJECT_UDP : SCHED_OBJECT_TCP) << 16;
 
-	hash = stir(stir(stir(form << 16 | port, 0), words[0]), words[1]);
-	if (is_sent(ring, hash))
-		return object_slot(hash);
-	if (!has_spare_room(ring))
+	if (family == AF_INET) {
+		u64 address = connected ? PEEK(sk, sock, __sk_common.skc_daddr) :
+					  PEEK(sk, sock, __sk_common.skc_rcv_saddr);
+
+		return tell_peer(ring, 0, address << 32 | 0xffff0000, port);
+	}
+	if (family != AF_INET6 || !HAS(sock, __sk_common.skc_v6_daddr))
 		return 0;
-	peer = (void *)((struct sched_rec_object *)next_record(ring))->data;
-	peer->address[0] = words[0];
-	peer->address[1] = words[1];
-	peer->port = port;
-	return add_object(ring, hash, form, sizeof(*peer), 0);
+	at = sk + (connected ? OFFSET(sock, __sk_common.skc_v6_daddr) :
+			       OFFSET(sock, __sk_common.skc_v6_rcv_saddr));
+	return tell_peer(ring, peek(at), peek(at + sizeof(u64)), port);
 }
 
 /* Returns the slot of @file, which @task has open, or 0. */
-static __always_inline int tell_file(struct sched_ring *ring, u64 task, u64 file)
+static __always_inline int tell_file(struct sched_ring *ring, u64 task, u64 file,
+				     const bool can_cast)
 {
-	u64 inode = PEEK(file, file, f_inode), sb = PEEK(inode, inode, i_sb);
-	u32 type;
+	u64 inode = PEEK(file, file, f_inode), type = PEEK(inode, inode, i_mode) & S_IFMT, sb;
 
-	if (!sb)
-		return 0;
-	if (sb == ring->objects.pipefs || PEEK(sb, super_block, s_magic) == PIPEFS_MAGIC) {
-		ring->objects.pipefs = sb;
-		return tell_inode(ring, inode, SCHED_OBJECT_PIPE);
-	}
-
-	type = PEEK(inode, inode, i_mode) & S_IFMT;
-	if (type == S_IFIFO)
-		return sched_tell_path(task, file, SCHED_OBJECT_FIFO);
 	if (type == S_IFSOCK)
-		return sched_tell_socket(file, inode);
-	return type ? sched_tell_path(task, file, SCHED_OBJECT_FILE) : 0;
+		return tell_socket(ring, file, inode, can_cast);
+	if (type != S_IFIFO)
+		return type ? sched_tell_path(task, file, SCHED_OBJECT_FILE) : 0;
+
+	sb = PEEK(inode, inode, i_sb);
+	if (sb != ring->objects.pipefs) {
+		if (PEEK(sb, super_block, s_magic) != PIPEFS_MAGIC)
+			return sched_tell_path(task, file, SCHED_OBJECT_FIFO);
+		ring->objects.pipefs = sb;
+	}
+	return tell_inode(ring, inode, SCHED_OBJECT_PIPE, can_cast);
 }
 
 #endif /* __PERF_SCHED_FILES_BPF_H */

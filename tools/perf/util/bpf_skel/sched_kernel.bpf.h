@@ -16,6 +16,8 @@
 #define TASK_RTLOCK_WAIT	0x1000
 #define TASK_FROZEN		0x8000
 
+typedef __u16 u16;
+
 #define SOFTIRQ_OFFSET		0x0100
 #define MAX_PID_NS_LEVEL	32
 
@@ -152,6 +154,13 @@ static __always_inline bool in_serving_softirq(struct task_struct *current, u32 
 	return count & SOFTIRQ_OFFSET;
 }
 
+/* The sum, in the register of @offset. The compiler would copy @address twice. */
+static __always_inline u64 add_to(u64 offset, u64 address)
+{
+	asm("%0 += %1" : "+r"(offset) : "r"(address));
+	return offset;
+}
+
 static __always_inline u64 __peek(u64 address, bool cast)
 {
 	struct timespec64 *any;
@@ -171,15 +180,17 @@ static __always_inline u64 __peek(u64 address, bool cast)
 	return word;
 }
 
-/* The word at any address of the kernel, or 0. */
-static __always_inline u64 peek(u64 address)
-{
-	return __peek(address, can_cast);
-}
+/*
+ * The word at any address of the kernel, or 0. The test costs two instructions for each, so
+ * a function that reads many has a constant argument of that name, and is there twice.
+ */
+#define peek(address) __peek(address, can_cast)
 
 /* As __task_state_index() has it, before that takes the highest bit. */
 static __always_inline u32 task_state(struct task_struct *task, u32 state)
 {
+	if (state <= TASK_REPORT)
+		return state | task->exit_state;
 	if (state & (TASK_RTLOCK_WAIT | TASK_FROZEN))
 		return TASK_UNINTERRUPTIBLE;
 	if ((state & TASK_IDLE) == TASK_IDLE)
@@ -204,35 +215,21 @@ static __always_inline int pid_in_ns(struct pid___sched *pid, u32 inum)
 	return 0;
 }
 
-/*
- * The first three arguments of the task's system call, if that is futex(2) or may
- * be its restart.
- */
-static __always_inline bool get_futex_args(struct task_struct *task, u64 args[3])
+/* The first three arguments of the system call that @regs are of. */
+static __always_inline void get_arguments(void *regs, u64 args[3])
 {
-	void *regs = (void *)bpf_task_pt_regs((void *)task);
+	struct pt_regs___arm64 *arm64 = regs;
+	struct pt_regs___x86 *x86 = regs;
 
 	if (is_x86()) {
-		struct pt_regs___x86 *x86 = regs;
-
-		if (x86->orig_ax != 202 && x86->orig_ax != 219)
-			return false;
 		args[0] = x86->di;
 		args[1] = x86->si;
 		args[2] = x86->dx;
-		return true;
-	}
-	if (is_arm64()) {
-		struct pt_regs___arm64 *arm64 = regs;
-
-		if (arm64->syscallno != 98 && arm64->syscallno != 128)
-			return false;
+	} else if (is_arm64()) {
 		args[0] = arm64->orig_x0;
 		args[1] = arm64->regs[1];
 		args[2] = arm64->regs[2];
-		return true;
 	}
-	return false;
 }
 
 #endif /* __PERF_SCHED_KERNEL_BPF_H */

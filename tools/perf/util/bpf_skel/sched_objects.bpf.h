@@ -18,6 +18,7 @@
 
 #define PF_EXITING	0x00000004
 #define PF_IO_WORKER	0x00000010
+#define PF_SIGNALED	0x00000400
 #define PF_USER_WORKER	0x00004000
 #define PF_KTHREAD	0x00200000
 #define TS_COMPAT	0x0002
@@ -26,7 +27,7 @@
 
 /* How far a struct on the stack is looked for, and how many pages of a poll's entries. */
 #define MAX_SEARCH	1536
-#define MAX_POLL_PAGES	8
+#define MAX_POLL_PAGES	16
 #define MAX_POLL_ENTRIES 64
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -56,6 +57,7 @@ struct vm_area_struct___files {
 };
 
 struct eventpoll___files {
+	struct { struct { void *next; } head; } wq;
 	struct { void *prev; } rdllist;
 	void *ovflist, *file;
 };
@@ -66,12 +68,14 @@ struct epitem___files {
 	void *ep;
 };
 
+struct wait_queue_entry___files {
+	void *private;
+	struct { void *next; } entry;
+};
+
 struct poll_table_entry___files {
 	void *filp, *wait_address;
-	struct {
-		void *private;
-		struct { void *next; } entry;
-	} wait;
+	struct wait_queue_entry___files wait;
 };
 
 struct poll_table_page___files {
@@ -92,7 +96,16 @@ struct wait_queue_head___files {
 #pragma clang attribute pop
 
 /* What a thread is in. The first argument of the last three is a descriptor. */
-enum call { CALL_OTHER, CALL_FAULT, CALL_POLL, CALL_SELECT, CALL_EPOLL, CALL_FD, CALL_SENDFILE };
+enum call {
+	CALL_OTHER,
+	CALL_FUTEX,	/* or restart_syscall(2), which may go on with that */
+	CALL_FAULT,
+	CALL_POLL,
+	CALL_SELECT,
+	CALL_EPOLL,
+	CALL_FD,
+	CALL_SENDFILE,
+};
 
 #define NR_CALLS 512
 
@@ -113,6 +126,7 @@ static const u8 x86_calls[NR_CALLS] = {
 	[307]		= CALL_FD,	/* sendmmsg */
 	[327 ... 328]	= CALL_FD,	/* preadv2, pwritev2 */
 	[40] = CALL_SENDFILE,
+	[202] = CALL_FUTEX, [219] = CALL_FUTEX,
 	[7] = CALL_POLL, [271] = CALL_POLL,
 	[23] = CALL_SELECT, [270] = CALL_SELECT,
 	[232] = CALL_EPOLL, [281] = CALL_EPOLL, [441] = CALL_EPOLL,
@@ -134,23 +148,32 @@ static const u8 arm64_calls[NR_CALLS] = {
 	[269]		= CALL_FD,	/* sendmmsg */
 	[286 ... 287]	= CALL_FD,	/* preadv2, pwritev2 */
 	[71] = CALL_SENDFILE,
+	[98] = CALL_FUTEX, [128] = CALL_FUTEX,
 	[73] = CALL_POLL,
 	[72] = CALL_SELECT,
 	[22] = CALL_EPOLL, [441] = CALL_EPOLL,
 };
 
-static __always_inline enum call call_of(void *regs)
+static __always_inline void *regs_of(struct task_struct *task)
 {
-	u64 nr = is_x86() ? ((struct pt_regs___x86 *)regs)->orig_ax :
-		 is_arm64() ? ((struct pt_regs___arm64 *)regs)->syscallno : NR_CALLS;
+	return (void *)bpf_task_pt_regs((void *)task);
+}
 
+static __always_inline u64 call_number(void *regs)
+{
+	return is_x86() ? ((struct pt_regs___x86 *)regs)->orig_ax :
+	       is_arm64() ? ((struct pt_regs___arm64 *)regs)->syscallno : NR_CALLS;
+}
+
+static __always_inline enum call call_of(u64 nr)
+{
 	barrier_var(nr);
 	if (nr < NR_CALLS)
 		return is_x86() ? x86_calls[nr] : arm64_calls[nr];
 	return nr == -1ULL ? CALL_FAULT : CALL_OTHER;
 }
 
-static __always_inline u32 argument(void *regs, bool second)
+static __always_inline u64 argument(void *regs, bool second)
 {
 	struct pt_regs___arm64 *arm64 = regs;
 	struct pt_regs___x86 *x86 = regs;
@@ -162,21 +185,25 @@ static __always_inline u32 argument(void *regs, bool second)
 	return -1;
 }
 
-/* A 32-bit task has other numbers, and a worker has blank registers or another thread's. */
+/*
+ * A 32-bit task has other numbers, a worker has blank registers or another thread's, and
+ * one that dumps core has those of a call that is over.
+ */
 static __always_inline bool has_own_call(struct task_struct *task, void *regs)
 {
 	struct task_struct___files *more = (void *)task;
 
-	if (more->flags & (PF_EXITING | PF_IO_WORKER | PF_USER_WORKER | PF_KTHREAD))
+	if (more->flags & (PF_EXITING | PF_SIGNALED | PF_IO_WORKER | PF_USER_WORKER | PF_KTHREAD))
 		return false;
 	if (is_x86())
 		return !(more->thread_info.status & TS_COMPAT);
 	return is_arm64() && !(((struct pt_regs___files *)regs)->pstate & PSR_MODE32_BIT);
 }
 
-static __always_inline u64 file_of(u64 files, u32 fd)
+/* The file that a call of @task has for @fd, or 0. */
+static __always_inline u64 file_of(u64 task, u32 fd, const bool can_cast)
 {
-	u64 table = PEEK(files, files_struct, fdt), file;
+	u64 files = PEEK(task, task_struct, files), table = PEEK(files, files_struct, fdt), file;
 
 	if (fd >= PEEK(table, fdtable, max_fds))
 		return 0;
@@ -225,58 +252,77 @@ __noinline int sched_tell_fault(struct sched_ring *ring, u64 task, u64 regs)
 	return 0;
 }
 
-/* Returns the slot of what @current falls asleep for, or 0. */
-static __always_inline u32 tell_sleep_object(struct sched_ring *ring, struct task_struct *current,
-					     u32 state)
+__noinline int sched_tell_fd(struct sched_ring *ring, u64 task, u64 fd)
 {
-	void *regs = (void *)bpf_task_pt_regs((void *)current);
-	enum call call = call_of(regs);
-	u64 task, files;
-	u32 fd;
+	if (!ring)
+		return 0;
+	return can_cast ? tell_file(ring, task, file_of(task, fd, true), true) :
+			  tell_file(ring, task, file_of(task, fd, false), false);
+}
 
-	if ((call < CALL_FD && (call != CALL_FAULT || state != TASK_UNINTERRUPTIBLE)) ||
+/* Of two regular files, nothing says which. */
+__noinline int sched_tell_sendfile(struct sched_ring *ring, u64 task, u64 out, u64 fd)
+{
+	return is_regular(file_of(task, out, can_cast)) ? 0 : sched_tell_fd(ring, task, fd);
+}
+
+/* Returns the slot of what @current falls asleep for in @call, or 0. */
+static __always_inline u32 tell_sleep_object(struct sched_ring *ring, struct task_struct *current,
+					     void *regs, enum call call, u32 state)
+{
+	bool deep = state == TASK_UNINTERRUPTIBLE;
+	u64 task;
+
+	if ((call < CALL_FD && (call != CALL_FAULT || !deep)) || !state ||
 	    !has_own_call(current, regs))
 		return 0;
 	task = as_scalar(ring, current);
+	if (call == CALL_FD)
+		return sched_tell_fd(ring, task, argument(regs, false));
 	if (call == CALL_FAULT)
 		return sched_tell_fault(ring, task, as_scalar(ring, regs));
+	return sched_tell_sendfile(ring, task, argument(regs, false),
+				   deep ? argument(regs, true) : argument(regs, false));
+}
 
-	files = as_scalar(ring, ((struct task_struct___files *)current)->files);
-	fd = argument(regs, false);
-	if (call == CALL_SENDFILE) {
-		/* Of two files, nothing says which. */
-		if (is_regular(file_of(files, fd)))
+/* Whether @task is the next that @ep wakes. Any address can be tried. */
+static __always_inline bool is_first_waiter(u64 ep, u64 task, const bool can_cast)
+{
+	u64 link = PEEK(ep, eventpoll, wq.head.next);
+
+	return PEEK(link - OFFSET(wait_queue_entry, entry), wait_queue_entry, private) == task;
+}
+
+static __always_inline int tell_epoll(struct sched_ring *ring, u64 task, u64 tid, u64 fd,
+				      const bool can_cast)
+{
+	u64 *last = &ring->objects.epolls[tid % SCHED_RING_EPOLLS], ep = *last, file, item;
+
+	if (!is_first_waiter(ep, task, can_cast)) {
+		file = file_of(task, fd, can_cast);
+		ep = PEEK(file, file, private_data);
+		if (PEEK(ep, eventpoll, file) != file)
 			return 0;
-		if (state == TASK_UNINTERRUPTIBLE)
-			fd = argument(regs, true);
+		*last = ep;
 	}
-	return tell_file(ring, task, file_of(files, fd));
-}
-
-__noinline int sched_tell_ready(struct sched_ring *ring, u64 task, u64 file)
-{
-	return ring && file ? tell_file(ring, task, file) : 0;
-}
-
-__noinline int sched_tell_epoll(struct sched_ring *ring, u64 task, u64 fd)
-{
-	u64 file = file_of(PEEK(task, task_struct, files), fd);
-	u64 ep = PEEK(file, file, private_data), item;
-
-	if (!file || !HAS(eventpoll, ovflist) || PEEK(ep, eventpoll, file) != file)
-		return 0;
 
 	/* While another thread empties the list, news goes to the head of this one. */
 	item = PEEK(ep, eventpoll, ovflist);
 	if (item == EP_UNACTIVE_PTR) {
 		item = PEEK(ep, eventpoll, rdllist.prev);
-		if (item == ep + OFFSET(eventpoll, rdllist))
+		if (item == add_to(OFFSET(eventpoll, rdllist), ep))
 			return 0;
 		item -= OFFSET(epitem, rdllink);
 	}
-	if (PEEK(item, epitem, ep) != ep)
+	return tell_file(ring, task, PEEK(item, epitem, ffd.file), can_cast);
+}
+
+__noinline int sched_tell_epoll(struct sched_ring *ring, u64 task, u64 tid, u64 fd)
+{
+	if (!ring || !HAS(eventpoll, ovflist))
 		return 0;
-	return sched_tell_ready(ring, task, PEEK(item, epitem, ffd.file));
+	return can_cast ? tell_epoll(ring, task, tid, fd, true) :
+			  tell_epoll(ring, task, tid, fd, false);
 }
 
 /* An earlier call can have left its struct on the stack, but not on a queue. */
@@ -304,24 +350,43 @@ __noinline int sched_find_poll(u64 task, u64 sp)
 	return 0;
 }
 
-/* PREEMPT_RT has other locks, and so no answer. */
-__noinline int sched_is_waking(u64 entry)
+/*
+ * If the queue of @entry is locked, its file is the one found. Another CPU can have locked
+ * a queue too, and then nothing says which is the waker's: this returns 0.
+ */
+__noinline int sched_try_entry(struct sched_ring *ring, u64 entry)
 {
-	return HAS(wait_queue_head, lock.rlock.raw_lock.locked) &&
-	       PEEK(PEEK(entry, poll_table_entry, wait_address), wait_queue_head,
-		    lock.rlock.raw_lock.locked);
+	u64 queue = PEEK(entry, poll_table_entry, wait_address), file;
+
+	/* PREEMPT_RT has other locks, and so no answer. */
+	if (!ring || !HAS(wait_queue_head, lock.rlock.raw_lock.locked))
+		return 0;
+	if (!PEEK(queue, wait_queue_head, lock.rlock.raw_lock.locked))
+		return 1;
+
+	file = PEEK(entry, poll_table_entry, filp);
+	if (ring->objects.found)
+		return file == ring->objects.found || queue == ring->objects.queue;
+	ring->objects.found = file;
+	ring->objects.queue = queue;
+	return 1;
 }
 
-/* How far after @entry the first one before @end is whose queue is being woken; or -1. */
-__noinline int sched_find_waking(u64 entry, u64 end)
+/* Likewise, for all from @entry to before @end. */
+__noinline int sched_try_entries(struct sched_ring *ring, u64 entry, u64 end)
 {
 	u64 size = bpf_core_type_size(struct poll_table_entry___files);
 
 	for (u64 at = 0; at < MAX_POLL_ENTRIES * size && entry + at < end; at += size) {
-		if (sched_is_waking(entry + at))
-			return at;
+		if (!sched_try_entry(ring, entry + at))
+			return 0;
 	}
-	return -1;
+	return 1;
+}
+
+__noinline int sched_tell_found(struct sched_ring *ring, u64 task)
+{
+	return ring ? tell_file(ring, task, ring->objects.found, can_cast) : 0;
 }
 
 /* Frames have fixed sizes, so it lies as far from a sleeper's stack pointer as last time. */
@@ -345,14 +410,10 @@ __noinline int sched_tell_poll(struct sched_ring *ring, u64 task, u64 select)
 	entry = poll + OFFSET(poll_wqueues, inline_entries);
 	end = entry + PEEK(poll, poll_wqueues, inline_index) *
 		      bpf_core_type_size(struct poll_table_entry___files);
-	for (int i = 0; i <= MAX_POLL_PAGES; i++) {
-		int at = sched_find_waking(entry, end);
-
-		if (at >= 0)
-			return sched_tell_ready(ring, task,
-						PEEK(entry + at, poll_table_entry, filp));
+	ring->objects.found = 0;
+	for (int i = 0; i <= MAX_POLL_PAGES && sched_try_entries(ring, entry, end); i++) {
 		if (!page)
-			break;
+			return sched_tell_found(ring, task);
 		entry = page + OFFSET(poll_table_page, entries);
 		end = PEEK(page, poll_table_page, entry);
 		page = PEEK(page, poll_table_page, next);
@@ -363,13 +424,14 @@ __noinline int sched_tell_poll(struct sched_ring *ring, u64 task, u64 select)
 /* Returns the slot of what ends the poll of @task, if it is in one; else 0. */
 static __always_inline u32 tell_polled(struct sched_ring *ring, struct task_struct *task)
 {
-	void *regs = (void *)bpf_task_pt_regs((void *)task);
-	enum call call = call_of(regs);
+	void *regs = regs_of(task);
+	enum call call = call_of(call_number(regs));
 
 	if (call < CALL_POLL || call > CALL_EPOLL || !has_own_call(task, regs))
 		return 0;
 	if (call == CALL_EPOLL)
-		return sched_tell_epoll(ring, as_scalar(ring, task), argument(regs, false));
+		return sched_tell_epoll(ring, as_scalar(ring, task), task->pid,
+					argument(regs, false));
 	return sched_tell_poll(ring, as_scalar(ring, task), call == CALL_SELECT);
 }
 

@@ -29,8 +29,11 @@ struct {
 static __always_inline struct sched_ring *this_ring(void)
 {
 	u32 cpu = bpf_get_smp_processor_id();
+	struct sched_ring *ring = bpf_map_lookup_elem(&sched_rings, &cpu);
 
-	return bpf_map_lookup_elem(&sched_rings, &cpu);
+	/* Or the compiler gives the result a register of its own, beside this. */
+	barrier_var(ring);
+	return ring;
 }
 
 /* The verifier knows nothing of a place that is read afresh, so its paths meet again here. */
@@ -62,17 +65,20 @@ static __always_inline void *add_record(struct sched_ring *ring, u32 kind, u32 s
 #define ADD_RECORD(ring, type, kind, slot) \
 	((struct type *)add_record(ring, kind, sizeof(struct type), slot))
 
+/* Also sets @ring->limit, to spare the next events this. */
 static __always_inline bool has_room(struct sched_ring *ring)
 {
-	u64 used = ring->head - *(volatile u64 *)&ring->tail;
+	u64 tail = *(volatile u64 *)&ring->tail, end = tail + ring_size - SCHED_RING_RESERVE;
 
-	if (used < ring_mark)
+	ring->limit = tail + ring_mark;
+	if (ring->head < ring->limit)
 		return true;
 	if (!ring->rung) {
 		ring->rung = true;
 		bpf_ringbuf_output(&sched_doorbell, &ring->rung, sizeof(ring->rung), 0);
 	}
-	return used <= ring_size - SCHED_RING_RESERVE;
+	ring->limit = ring->head + ring_mark < end ? ring->head + ring_mark : end;
+	return ring->head < end;
 }
 
 /* x86 keeps stores in order. Elsewhere, an exchange is the barrier that every JIT has. */

@@ -29,10 +29,13 @@
 #define SCHED_RING_SLACK	1024
 
 #define SCHED_RING_OBJECTS	1024
+#define SCHED_RING_EPOLLS	256
 #define SCHED_RING_DISK_USES	8
 #define SCHED_RING_TASKS	1024
 #define SCHED_RING_STEP_BITS	15
 #define SCHED_RING_STEP_WAYS	4
+#define SCHED_RING_TRAIL_BITS	9
+#define SCHED_RING_TRAIL_STEPS	31
 #define SCHED_RING_IRQ_NAMES	256
 
 /* The innermost frames are BPF's own. */
@@ -44,21 +47,21 @@ enum sched_ring_mode {
 	SCHED_RING_PAUSED,	/* events count as lost */
 };
 
-/* What the stream was last told of a task. */
-struct sched_ring_task {
-	__u32 tid;
-	__s32 prio;
-	__u64 start_time;
-	__u64 comm[2];
-	__u64 nr_moves;
-	__u64 pad[3];
-};
+/* Where return addresses lay when a stack was last walked. See sched_stacks.bpf.h. */
+struct sched_ring_trail {
+	__u64 hash;		/* with all of them */
+	__u16 end;		/* the last of @places, or 0 */
+	__u16 step;		/* the one that follows */
+	__u16 slot;		/* if that is the end */
+	__u16 places[SCHED_RING_TRAIL_STEPS];	/* from the start, and then zeros */
+} __attribute__((__aligned__(128)));
 
 /* A walk from a file up to a task's root. See sched_files.bpf.h. */
 struct sched_ring_path {
 	__u64 dentry, mount;
 	__u64 root_dentry, root_mount;
-	__u64 name, len;	/* of the last step */
+	__u64 named;		/* the dentry of the last step, which has */
+	__u64 name, len;
 	__u64 hash;
 	__u64 size;		/* of what has been copied */
 	__u32 full;		/* no more is */
@@ -68,8 +71,10 @@ struct sched_ring_path {
 struct sched_ring_objects {
 	struct sched_ring_path walk;
 	__u64 pipefs;			/* its super block, once that has been seen */
-	__u64 found;			/* the file of a fault */
+	__u64 found;			/* the file of a fault or a poll */
+	__u64 queue;			/* and that poll's wait queue */
 	__u32 poll_at, select_at;	/* see sched_tell_poll() */
+	__u64 epolls[SCHED_RING_EPOLLS];	/* by tid, the last that a thread waited for */
 	__u64 hashes[SCHED_RING_OBJECTS];
 };
 
@@ -135,11 +140,14 @@ struct sched_ring_irqs {
  * @tail: set by perf
  * @left_out: set by perf, if this CPU is not to be recorded
  * @rung: BPF has rung the doorbell, and perf has not answered
+ * @lost_told: how much of @lost perf has told of itself, at the end of a file
  * @head: the end of the last whole event
  * @pos: where the next record goes
+ * @limit: while @head is below this, there is room and no need to ring
  * @lost: events that were dropped, and not yet told of
- * @time: the high half of the stream's time, plus one; 0 after a loss
+ * @time: the stream's time, with all of its low half set; 0 after a loss
  * @current: the slot of the stream's current task
+ * @current_hash: its entry in @tasks
  * @scalar: a pointer that is stored here is read back as a number
  * @victim: picks the step to be replaced
  * @nr_unwound: how often the unwinder was needed
@@ -149,21 +157,25 @@ struct sched_ring_irqs {
  * @ips: a kernel stack, as it was last unwound
  * @disks: see sched_disks.bpf.h
  * @objects: see sched_objects.bpf.h
- * @tasks: by slot
- * @steps: see sched_stacks.bpf.h
+ * @tasks: by slot, a hash of what the stream was last told
+ * @trails: see sched_stacks.bpf.h
+ * @steps: likewise
  * @data: the records
  */
 struct sched_ring {
 	__u64 tail;
 	__u32 left_out;
 	__u32 rung;
-	__u64 pad[6];
+	__u64 lost_told;
+	__u64 pad[5];
 
 	__u64 head;
 	__u64 pos;
+	__u64 limit;
 	__u64 lost;
 	__u64 time;
 	__u64 current;
+	__u64 current_hash;
 	__u64 scalar;
 	__u64 victim;
 	__u64 nr_unwound;
@@ -176,7 +188,8 @@ struct sched_ring {
 	struct sched_ring_disks disks;
 	struct sched_ring_objects objects;
 
-	struct sched_ring_task tasks[SCHED_RING_TASKS] __attribute__((__aligned__(64)));
+	__u64 tasks[SCHED_RING_TASKS];
+	struct sched_ring_trail trails[1 << SCHED_RING_TRAIL_BITS];
 	__u64 steps[(1 << SCHED_RING_STEP_BITS) + 8];
 	__u8 data[];
 };

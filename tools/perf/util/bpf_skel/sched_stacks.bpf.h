@@ -19,6 +19,10 @@
  * each time. If one differs, or lies elsewhere, the next step is not found, and the
  * stack is unwound again. An entry is the hash XOR the step, so it has its own tag.
  *
+ * A thread mostly goes the way that it went before. So the places of a run of plain
+ * steps are kept as a trail, which is read through without any lookup. That counts only
+ * if it ends with the same hash, and else the steps are taken one by one.
+ *
  * This knows the stacks of x86-64. Elsewhere each is unwound, and steps[] only
  * tells whether it has been sent.
  */
@@ -51,27 +55,23 @@
 /* How far above a program's arguments its caller's return address can be. */
 #define FIRST_FRAME	256
 
+/* Of plain steps, with other steps between. A stack that has more is unwound. */
+#define MAX_RUNS	8
+
 /* Set by perf: how many frames are taken, BPF's own included. */
 const volatile u32 max_frames;
 
 /* Addresses differ in their low half, and each of those bits stirs the middle of the hash. */
+#define FRAME_FACTOR	0x61c88647
+
 static __always_inline u64 hash_frame(u64 hash, u64 ip)
 {
-	return (hash ^ ip) * 0x61c88647;
+	return (hash ^ ip) * FRAME_FACTOR;
 }
 
 static __always_inline u64 first_way(u64 hash)
 {
 	return (hash >> 32) % (1 << SCHED_RING_STEP_BITS);
-}
-
-/* The first that may be for @hash, in one shift and one mask. */
-static __always_inline u64 first_entry(const u64 *steps, u64 hash)
-{
-	u64 offset = hash >> 29;
-
-	barrier_var(offset);
-	return *(const u64 *)((const void *)steps + (offset & ((8 << SCHED_RING_STEP_BITS) - 8)));
 }
 
 static __always_inline u64 as_scalar(struct sched_ring *ring, const void *pointer)
@@ -100,10 +100,23 @@ static __always_inline u64 find_slot(struct sched_ring *ring, u64 hash, u64 *ste
 	return 0;
 }
 
+/* Where a plain @step or a STEP_LINK leads from @at. */
+static __always_inline u64 after_step(u64 at, u64 step, const bool can_cast)
+{
+	return step >= STEP_LINK ? peek(at + 8) - 8 + step - STEP_LINK : at + step;
+}
+
 /*
  * Many of the functions below are global, so that the verifier checks each once, and
  * not once for every round of the loop that calls it.
  */
+
+__noinline int sched_step_for(struct sched_ring *ring, u64 hash)
+{
+	u64 step;
+
+	return ring && find_slot(ring, hash, &step) ? step : STEP_NONE;
+}
 
 /* Takes any step from @at, and leaves the result in @ring->walk. */
 __noinline int sched_take_step(struct sched_ring *ring, u64 at, u64 step)
@@ -114,47 +127,132 @@ __noinline int sched_take_step(struct sched_ring *ring, u64 at, u64 step)
 		ring->walk.ip = at + REGS == user_regs(ring) ? 0 : peek(at + REGS_IP);
 		ring->walk.at = peek(at + REGS_SP) - 8;
 	} else {
-		ring->walk.at = (step & STEP_LINK ? peek(at + 8) - 8 : at) + (step & ~STEP_LINK);
+		ring->walk.at = after_step(at, step, can_cast);
 		ring->walk.ip = peek(ring->walk.at);
 	}
 	return 0;
 }
 
-static __always_inline int walk_stack(struct sched_ring *ring, u64 at, u64 hash, bool cast)
+static __always_inline struct sched_ring_trail *trail_for(struct sched_ring *ring, u64 hash,
+							  u64 hint)
 {
-	u64 *steps = ring->steps;
+	u64 offset = hash_frame(hash, hint) >> 24;
+	struct sched_ring_trail *trail;
 
-	barrier_var(steps);
-	for (u64 left = (u64)max_frames + 1; left; left--) {
-		u64 step, slot;
+	barrier_var(offset);
+	trail = (void *)ring->trails + (offset & (sizeof(ring->trails) - sizeof(*trail)));
+	barrier_var(trail);
+	return trail;
+}
 
-#pragma unroll
-		for (int i = 0; i < 8; i++) {
-			step = first_entry(steps, hash) ^ hash;
-			if (__builtin_expect(step > STEP_MAX, 0))
-				break;
-			at += step;
-			hash = hash_frame(hash, __peek(at, cast));
-		}
-		if (step <= STEP_MAX)
-			continue;
+/* Takes plain steps from @at, and keeps them as a trail. Returns 0 if one is unknown. */
+__noinline int sched_make_trail(struct sched_ring *ring, u64 at, u64 hash, u64 hint)
+{
+	struct sched_ring_trail *trail;
+	u64 place = 0, step, nr;
 
-		slot = find_slot(ring, hash, &step);
-		if (step >= STEP_END)
-			return slot;
-		sched_take_step(ring, at, step);
+	if (!ring)
+		return 0;
+	trail = trail_for(ring, hash, hint);
+	__builtin_memset(trail, 0, sizeof(*trail));
+	for (nr = 0; nr < SCHED_RING_TRAIL_STEPS; nr++) {
+		step = ring->steps[first_way(hash)] ^ hash;
+		if (step >= STEP_NONE)
+			step = sched_step_for(ring, hash);
+		if (step > STEP_MAX)
+			break;
+		place += step;
+		trail->places[nr] = place;
+		hash = hash_frame(hash, peek(at + place));
+	}
+
+	trail->slot = find_slot(ring, hash, &step);
+	if (step >= STEP_NONE)
+		return 0;
+	trail->step = step;
+	trail->hash = hash;
+	trail->end = place;
+	return 1;
+}
+
+/* If it may, the compiler puts the hashing off, and spills the words. */
+#define FOLLOW(some)									\
+	do {										\
+		barrier_var(places);							\
+		if (!places[some - 1])							\
+			break;								\
+		_Pragma("unroll")							\
+		for (int i = 0; i < some; i++)						\
+			asm volatile("%0 ^= %2; %0 *= %3" : "+r"(hash), "+r"(at) :	\
+				     "r"(__peek(add_to(places[i], at), true)), "i"(FRAME_FACTOR)); \
+		places += some;								\
+	} while (0)
+
+/* What @hash becomes along @trail. A frame takes 13 instructions, and a loop would add five. */
+static __always_inline u64 follow_trail(const struct sched_ring_trail *trail, u64 at, u64 hash)
+{
+	const u16 *places = trail->places;
+
+	FOLLOW(16);
+	FOLLOW(8);
+	FOLLOW(4);
+	FOLLOW(2);
+	FOLLOW(1);
+	return hash;
+}
+
+/* The slot that @trail ends in, unless another stack has taken that since. */
+static __always_inline int end_trail(struct sched_ring *ring, struct sched_ring_trail *trail)
+{
+	u64 place = trail->slot - 1;
+
+	barrier_var(place);
+	if (place < (1 << SCHED_RING_STEP_BITS) + SCHED_RING_STEP_WAYS &&
+	    (ring->steps[place] ^ trail->hash) == STEP_END)
+		return place + 1;
+	trail->hash = 0;
+	return 0;
+}
+
+/* The slot of the stack above @at, whose frames so far make @hash; or 0 if it is not known. */
+__noinline int sched_take_steps(struct sched_ring *ring, u64 at, u64 hash, u64 hint)
+{
+	for (int run = 0; ring && run < MAX_RUNS && sched_make_trail(ring, at, hash, hint); run++) {
+		struct sched_ring_trail *trail = trail_for(ring, hash, hint);
+
+		if (trail->step == STEP_END)
+			return trail->slot;
+		sched_take_step(ring, at + trail->end, trail->step);
 		at = ring->walk.at;
-		hash = hash_frame(hash, ring->walk.ip);
+		hash = hash_frame(trail->hash, ring->walk.ip);
 	}
 	return 0;
 }
 
-/* The slot of the stack above @at, or 0 if it has to be unwound. */
-__noinline int sched_walk_stack(struct sched_ring *ring, u64 at, u64 seed)
+/*
+ * Likewise, by trails as far as a softirq's stack and its task's. Any @hint gives the same
+ * result, but it is quicker if the last stack with that hint was the same.
+ */
+__noinline int sched_walk_stack(struct sched_ring *ring, u64 at, u64 hash, u64 hint)
 {
+	struct sched_ring_trail *trail;
+
 	if (!ring)
 		return 0;
-	return can_cast ? walk_stack(ring, at, seed, true) : walk_stack(ring, at, seed, false);
+	trail = trail_for(ring, hash, hint);
+	if (!can_cast || follow_trail(trail, at, hash) != trail->hash)
+		return sched_take_steps(ring, at, hash, hint);
+	if (trail->step == STEP_END)
+		return end_trail(ring, trail);
+	if (trail->step == STEP_REGS)
+		return sched_take_steps(ring, at, hash, hint);
+
+	at = after_step(at + trail->end, trail->step, true);
+	hash = hash_frame(trail->hash, __peek(at, true));
+	trail = trail_for(ring, hash, hint);
+	if (trail->step != STEP_END || follow_trail(trail, at, hash) != trail->hash)
+		return sched_take_steps(ring, at, hash, hint);
+	return end_trail(ring, trail);
 }
 
 /* Returns its place in steps[], plus one. */
@@ -320,10 +418,10 @@ __noinline int sched_learn_stack(struct sched_ring *ring, u64 at, u64 seed, u64 
 	return slot > 0 ? slot : sched_send_unwound(ring, nr);
 }
 
-/* Returns the slot of the current kernel stack, or 0. */
-static __always_inline u32 tell_stack(void *ctx, struct sched_ring *ring, u64 seed)
+/* Returns the slot of the current kernel stack, or 0. For @hint, see sched_walk_stack(). */
+static __always_inline u32 tell_stack(void *ctx, struct sched_ring *ring, u64 seed, u64 hint)
 {
-	u32 slot = is_x86() ? sched_walk_stack(ring, as_scalar(ring, ctx), seed) : 0;
+	u32 slot = is_x86() ? sched_walk_stack(ring, as_scalar(ring, ctx), seed, hint) : 0;
 	long size;
 
 	if (slot)

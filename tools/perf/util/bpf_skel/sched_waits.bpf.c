@@ -4,6 +4,9 @@
 
 #define DUMP_FRAMES	32
 
+/* More than any change of priority. */
+#define MOVE		256
+
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 /* Set by perf. @pid_ns is the inode of its pid namespace, unless that is the global one. */
@@ -16,17 +19,18 @@ const volatile u32 pid_ns;
 u32 mode;
 /* Events of CPUs that were added to the machine later, and have no ring. */
 u64 nr_ringless;
-/* Of tasks to other cgroups. After each, all tasks are told of again. */
-u64 nr_moves;
+/* Of tasks to other cgroups, times MOVE. After each, all tasks are told of again. */
+u64 moves;
 
 static __always_inline u64 now(void)
 {
 	return boot_clock ? bpf_ktime_get_boot_ns() : bpf_ktime_get_ns();
 }
 
+/* If it followed the pointers itself, the verifier would search all of BTF for each. */
 static __always_inline u64 cgroup_of(struct task_struct *task)
 {
-	return cgroups ? task->cgroups->dfl_cgrp->kn->id : 0;
+	return cgroups ? BPF_CORE_READ(task, cgroups, dfl_cgrp, kn, id) : 0;
 }
 
 static __always_inline u64 comm_word(struct task_struct *task, int i)
@@ -54,64 +58,71 @@ static __always_inline void describe_task(struct sched_rec_task *rec, struct tas
 			       rec->pid;
 }
 
-static __always_inline struct sched_ring_task *task_in(struct sched_ring *ring, u64 slot)
+/* Of all that tells a task from others, and from what it was. */
+static __always_inline u64 hash_task(u64 start_time, u32 tid, u64 comm0, u64 comm1, u32 prio)
 {
-	struct sched_ring_task *told = &ring->tasks[slot % SCHED_RING_TASKS];
-
-	barrier_var(told);
-	return told;
+	return ((start_time + comm0) * 0x61c88647 + comm1 + tid) * 0x61c88647 + prio;
 }
 
-static __always_inline bool is_told(const struct sched_ring_task *told, struct task_struct *task)
+static __always_inline u64 hash_of(struct task_struct *task, u32 tid)
 {
-	return told->tid == task->pid && told->start_time == task->start_time &&
-	       told->prio == task->prio && told->comm[0] == comm_word(task, 0) &&
-	       told->comm[1] == comm_word(task, 1) && told->nr_moves == nr_moves;
+	return hash_task(task->start_time, tid, comm_word(task, 0), comm_word(task, 1),
+			 task->prio) + moves;
 }
 
 static __noinline int define_task(struct sched_ring *ring, struct task_struct *task, u64 slot)
 {
 	struct sched_rec_task *rec = ADD_RECORD(ring, sched_rec_task, SCHED_REC_TASK, slot);
-	struct sched_ring_task *told = task_in(ring, slot);
+	u64 hash = moves, comm[2];
 
 	/* Another CPU may be changing the task, so it is read once. */
-	told->nr_moves = nr_moves;
 	asm volatile("" ::: "memory");
 	describe_task(rec, task);
 	asm volatile("" ::: "memory");
-	told->tid = rec->tid;
-	told->prio = rec->prio;
-	__builtin_memcpy(told->comm, rec->comm, sizeof(told->comm));
-	told->start_time = task->start_time;
+	__builtin_memcpy(comm, rec->comm, sizeof(comm));
+	ring->tasks[slot % SCHED_RING_TASKS] =
+		hash + hash_task(task->start_time, rec->tid, comm[0], comm[1], rec->prio);
 	return 0;
 }
 
 /* Returns the slot of a task that an event is about. */
 static __always_inline u64 tell_task(struct sched_ring *ring, struct task_struct *task)
 {
-	u64 slot = (u32)task->pid % SCHED_RING_TASKS;
+	u32 tid = task->pid;
+	u64 slot = tid % SCHED_RING_TASKS;
 
-	if (slot == ring->current)
+	if (__builtin_expect(slot == ring->current, 0)) {
 		slot ^= SCHED_RING_TASKS / 2;
-	if (!is_told(task_in(ring, slot), task))
+		barrier_var(slot);
+	}
+	if (ring->tasks[slot] != hash_of(task, tid))
 		define_task(ring, task, slot);
 	return slot;
 }
 
+static __always_inline void set_current(struct sched_ring *ring, u64 slot)
+{
+	ring->current = slot;
+	ring->current_hash = ring->tasks[slot];
+}
+
 static __always_inline void tell_current(struct sched_ring *ring, struct task_struct *current)
 {
-	if (is_told(task_in(ring, ring->current), current))
+	u64 slot;
+
+	if (ring->current_hash == hash_of(current, current->pid))
 		return;
-	ring->current = (u32)current->pid % SCHED_RING_TASKS;
-	define_task(ring, current, ring->current);
-	ADD_RECORD(ring, sched_rec, SCHED_REC_CURRENT, ring->current);
+	slot = (u32)current->pid % SCHED_RING_TASKS;
+	define_task(ring, current, slot);
+	ADD_RECORD(ring, sched_rec, SCHED_REC_CURRENT, slot);
+	set_current(ring, slot);
 }
 
 static __always_inline void tell_time(struct sched_ring *ring, u64 time)
 {
 	struct sched_rec_lost *lost;
 
-	ring->time = (time >> 32) + 1;
+	ring->time = time | ~0U;
 	ADD_RECORD(ring, sched_rec_time, SCHED_REC_TIME, 0)->high = time >> 32;
 	if (!ring->lost)
 		return;
@@ -122,29 +133,41 @@ static __always_inline void tell_time(struct sched_ring *ring, u64 time)
 	ring->lost = 0;
 }
 
+/* Whether an event is to be written to @ring, if any. If it is lost, that is counted. */
+__noinline int sched_may_write(struct sched_ring *ring)
+{
+	u32 wanted = *(volatile u32 *)&mode;
+
+	if (wanted == SCHED_RING_OFF)
+		return false;
+	if (!ring) {
+		__sync_fetch_and_add(&nr_ringless, 1);
+		return false;
+	}
+	if (ring->left_out)
+		return false;
+	if (wanted == SCHED_RING_ON && has_room(ring))
+		return true;
+	ring->lost++;
+	ring->time = 0;
+	return false;
+}
+
 /* Returns the ring if an event is to be written. End that with ADD_EVENT() and publish(). */
 static __always_inline struct sched_ring *begin_event(struct task_struct *current, u64 *time)
 {
-	u32 wanted = *(volatile u32 *)&mode;
-	struct sched_ring *ring;
+	struct sched_ring *ring = this_ring();
 
-	if (wanted == SCHED_RING_OFF)
-		return NULL;
-	ring = this_ring();
 	if (!ring) {
-		__sync_fetch_and_add(&nr_ringless, 1);
+		sched_may_write(NULL);
 		return NULL;
 	}
-	if (ring->left_out)
+	if ((*(volatile u32 *)&mode != SCHED_RING_ON || ring->head >= ring->limit) &&
+	    !sched_may_write(ring))
 		return NULL;
-	if (wanted == SCHED_RING_PAUSED || !has_room(ring)) {
-		ring->lost++;
-		ring->time = 0;
-		return NULL;
-	}
 
 	*time = now();
-	if (ring->time != (*time >> 32) + 1)
+	if ((ring->time - *time) >> 32)
 		tell_time(ring, *time);
 	tell_current(ring, current);
 	return ring;
@@ -160,13 +183,12 @@ static __always_inline struct sched_ring *begin_event(struct task_struct *curren
 #include "sched_disks.bpf.h"
 #include "sched_irqs.bpf.h"
 
-static __always_inline void note_futex(struct sched_ring *ring, struct task_struct *current)
+static __always_inline void note_futex(struct sched_ring *ring, void *regs)
 {
 	struct sched_rec_futex *futex;
-	u64 args[3];
+	u64 args[3] = {};
 
-	if (!get_futex_args(current, args))
-		return;
+	get_arguments(regs, args);
 	futex = ADD_RECORD(ring, sched_rec_futex, SCHED_REC_FUTEX, args[1]);
 	futex->address = args[0];
 	futex->val = args[2];
@@ -185,48 +207,71 @@ static __always_inline void note_user_stack(void *ctx, struct sched_ring *ring)
 		add_record(ring, SCHED_REC_USER_STACK, sizeof(*stack) + size, 0);
 }
 
+/* BPF_CORE_READ_BITFIELD() for a bit of an int, in half the instructions. */
+#define READ_BIT(task, field)								\
+	((u64)*(u32 *)((void *)(task) + __CORE_RELO(task, field, BYTE_OFFSET))		\
+	 << __CORE_RELO(task, field, LSHIFT_U64) >> 63)
+
 static __always_inline u32 sleep_flags(struct task_struct *task)
 {
-	u32 flags = BPF_CORE_READ_BITFIELD(task, in_iowait) * SCHED_SLEEP_IOWAIT;
+	u32 flags = READ_BIT(task, in_iowait) * SCHED_SLEEP_IOWAIT;
 
 	if (bpf_core_field_exists(task->in_memstall))
-		flags |= BPF_CORE_READ_BITFIELD(task, in_memstall) * SCHED_SLEEP_MEMSTALL;
+		flags |= READ_BIT(task, in_memstall) * SCHED_SLEEP_MEMSTALL;
 	return flags;
+}
+
+static __always_inline struct sched_rec_switch *add_switch(struct sched_ring *ring,
+							   struct task_struct *next, u64 time,
+							   u32 flags)
+{
+	u64 slot = tell_task(ring, next);
+	struct sched_rec_switch *rec;
+
+	set_current(ring, slot);
+	rec = ADD_EVENT(ring, sched_rec_switch, SCHED_REC_SWITCH, slot, time);
+	rec->sleep.flags = flags;
+	return rec;
 }
 
 SEC("tp_btf/sched_switch")
 int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
 	     unsigned int prev_state)
 {
-	u32 state = 0, flags = SCHED_SLEEP_PREEMPTED, stack = 0, object = 0;
+	u32 state, flags;
 	struct sched_rec_switch *rec;
 	struct sched_ring *ring;
-	u64 time, slot;
+	u64 time;
 
 	ring = begin_event(prev, &time);
 	if (!ring)
 		return 0;
 	tell_disks(ring, time, true);
 
-	if (!preempt) {
-		state = task_state(prev, prev_state);
-		flags = state ? sleep_flags(prev) : 0;
-	}
+	state = preempt ? 0 : task_state(prev, prev_state);
+	flags = preempt ? SCHED_SLEEP_PREEMPTED : state ? sleep_flags(prev) : 0;
 	if (state || (user_frames && prev->pid)) {
-		stack = tell_stack(ctx, ring, SEED_SLEEP);
-		object = state ? tell_sleep_object(ring, prev, state) : 0;
-		if (!object)
-			note_futex(ring, prev);
-		note_user_stack(ctx, ring);
-	}
+		void *regs = regs_of(prev);
+		u64 nr = call_number(regs);
+		u32 stack = tell_stack(ctx, ring, SEED_SLEEP, nr + comm_word(prev, 0)), object = 0;
+		enum call call = call_of(nr);
 
-	slot = tell_task(ring, next);
-	rec = ADD_EVENT(ring, sched_rec_switch, SCHED_REC_SWITCH, slot, time);
-	rec->sleep.stack = stack;
-	rec->sleep.state = state;
-	rec->sleep.flags = flags;
-	rec->object = object;
-	ring->current = slot;
+		if (call == CALL_FUTEX)
+			note_futex(ring, regs);
+		else
+			object = tell_sleep_object(ring, prev, regs, call, state);
+		note_user_stack(ctx, ring);
+
+		rec = add_switch(ring, next, time, flags);
+		rec->sleep.stack = stack;
+		rec->sleep.state = state;
+		rec->object = object;
+	} else {
+		rec = add_switch(ring, next, time, flags);
+		rec->sleep.stack = 0;
+		rec->sleep.state = 0;
+		rec->object = 0;
+	}
 	publish(ring);
 	return 0;
 }
@@ -254,13 +299,23 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 	if (in_serving_softirq(current, count))
 		where |= SCHED_WAKEUP_SOFTIRQ;
 
+	if (kind == SCHED_REC_WAKING && where) {
+		/* An interrupt's stack has no random offset, so its depth is a good hint. */
+		u64 hint = as_scalar(ring, ctx);
+
+		note_timer(ring, task, where, time);
+		stack = tell_stack(ctx, ring, SEED_INTERRUPT,
+				   count & hardirq_mask ? hint : hint + comm_word(current, 0));
+	} else if (kind == SCHED_REC_WAKING) {
+		void *regs = regs_of(current);
+		u64 nr = call_number(regs);
+
+		stack = tell_stack(ctx, ring, SEED_WAKEUP, nr + comm_word(current, 0));
+		if (call_of(nr) == CALL_FUTEX)
+			note_futex(ring, regs);
+	}
 	if (kind == SCHED_REC_WAKING) {
-		if (where)
-			note_timer(ring, task, where, time);
-		stack = tell_stack(ctx, ring, where ? SEED_INTERRUPT : SEED_WAKEUP);
 		object = tell_wakeup_object(ring, task, where);
-		if (!where)
-			note_futex(ring, current);
 		if (!(where & SCHED_WAKEUP_HARDIRQ))
 			note_user_stack(ctx, ring);
 	}
@@ -308,7 +363,7 @@ int BPF_PROG(waits_migrate, struct task_struct *task, int to_cpu)
 SEC("?tp_btf/cgroup_attach_task")
 int BPF_PROG(waits_moved)
 {
-	__sync_fetch_and_add(&nr_moves, 1);
+	__sync_fetch_and_add(&moves, MOVE);
 	return 0;
 }
 
