@@ -13,6 +13,7 @@
 #include <linux/kernel.h>
 #include "util/sched/record/batcher.h"
 #include "util/sched/source/batches/formats.h"
+#include "util/sched/source/batches/object.h"
 
 #define NR_EVENTS	300
 #define NR_SLOTS	8
@@ -24,6 +25,7 @@ struct expected {
 	u64 time, first_ip, futex;
 	u32 current, task;
 	size_t nr_user;
+	char object[SCHED_OBJECT_NAME_SIZE];
 };
 
 static unsigned int seed;
@@ -41,7 +43,8 @@ static u32 pick(u32 below)
 /* A later recorder may make any record longer that does not end in an array. */
 static void add(void *record, u8 kind, size_t size, u16 slot)
 {
-	bool array = kind == SCHED_REC_STACK || kind == SCHED_REC_USER_STACK;
+	bool array = kind == SCHED_REC_STACK || kind == SCHED_REC_USER_STACK ||
+		     kind == SCHED_REC_OBJECT;
 	u32 words[SCHED_REC_MAX_SIZE / 4] = {};
 	struct sched_rec head = { kind, size / 4 + (!array && !pick(4)), slot };
 
@@ -62,9 +65,85 @@ static u64 add_stack(u8 kind, u16 slot, size_t nr)
 	return first;
 }
 
+/* Puts the data of a path in @rec, and what that reads as in @name. */
+static void make_path(struct sched_rec_object *rec, char *name)
+{
+	size_t room = pick(4) ? pick(64) : SCHED_OBJECT_MAX_DATA - pick(4), len;
+	char path[SCHED_REC_MAX_SIZE], *start = path + sizeof(path) - 1;
+
+	*start = '\0';
+	while (room - rec->len >= 2) {
+		len = 1 + pick(min_t(size_t, room - rec->len - 1, 255));
+		start -= len;
+		for (size_t i = 0; i < len; i++) {
+			do
+				start[i] = random();
+			while (!start[i] || start[i] == '/');
+		}
+		memcpy(rec->data + rec->len, start, len);
+		rec->len += len;
+		rec->data[rec->len++] = '/';
+		*--start = '/';
+	}
+	rec->form |= pick(2) * SCHED_OBJECT_CUT | pick(2) * SCHED_OBJECT_DELETED;
+	sprintf(name, "%s%s%s", rec->form & SCHED_OBJECT_CUT ? "..." : "", *start ? start : "/",
+		rec->form & SCHED_OBJECT_DELETED ? " (deleted)" : "");
+}
+
+/* Sets @name to what a reader must call it. A later recorder's form has no name. */
+static void add_object(u16 slot, char *name)
+{
+	u32 words[SCHED_REC_MAX_SIZE / 4] = {}, number = random(), port = pick(65536);
+	struct sched_rec_object *rec = (struct sched_rec_object *)words;
+	u8 *bytes = (u8 *)rec->data;
+
+	rec->form = 1 + pick(SCHED_OBJECT_DISK + 1);
+	switch (rec->form) {
+	case SCHED_OBJECT_FILE ... SCHED_OBJECT_FIFO:
+		make_path(rec, name);
+		break;
+	case SCHED_OBJECT_PIPE:
+	case SCHED_OBJECT_SOCKET:
+		rec->len = sizeof(u64);
+		memcpy(rec->data, &(u64){ (u64)number << 33 }, sizeof(u64));
+		sprintf(name, "%s:[%llu]", rec->form == SCHED_OBJECT_PIPE ? "pipe" : "socket",
+			(unsigned long long)number << 33);
+		break;
+	case SCHED_OBJECT_UNIX:
+		rec->len = sprintf(rec->data, "%c%u", pick(2) ? '/' : '\0', number);
+		sprintf(name, "%c%u", *rec->data ?: '@', number);
+		break;
+	case SCHED_OBJECT_TCP:
+	case SCHED_OBJECT_UDP:
+		rec->len = sizeof(struct sched_rec_peer);
+		memcpy(bytes + 12, &number, sizeof(number));
+		memcpy(bytes + 16, &port, sizeof(port));
+		name = stpcpy(name, rec->form == SCHED_OBJECT_TCP ? "tcp " : "udp ");
+		if (pick(2)) {
+			memset(bytes + 10, 0xff, 2);
+			sprintf(name, "%u.%u.%u.%u:%u", bytes[12], bytes[13], bytes[14], bytes[15], port);
+		} else {
+			bytes[0] = 0xfd;
+			bytes[12] |= 1;
+			sprintf(name, "[fd00::%x:%x]:%u", bytes[12] << 8 | bytes[13],
+				bytes[14] << 8 | bytes[15], port);
+		}
+		break;
+	case SCHED_OBJECT_DISK:
+		rec->len = 32;
+		sprintf(rec->data, "nvme%un1", number);
+		sprintf(name, "/dev/nvme%un1", number);
+		break;
+	default:
+		*name = '\0';
+	}
+	add(words, SCHED_REC_OBJECT, PERF_ALIGN(sizeof(*rec) + rec->len, 4), slot);
+}
+
 static void make_events(struct sched_stream *stream)
 {
 	u32 tids[NR_SLOTS] = {}, current = 0, zeros[8] = {};
+	char objects[NR_SLOTS][SCHED_OBJECT_NAME_SIZE] = {};
 	u64 ips[NR_SLOTS] = {}, time = 1;
 
 	for (nr_made = 0; nr_made < NR_EVENTS; ) {
@@ -95,6 +174,11 @@ static void make_events(struct sched_stream *stream)
 		if (stack && (!ips[stack] || !pick(8)))
 			ips[stack] = add_stack(SCHED_REC_STACK, stack, 1 + pick(SCHED_REC_MAX_FRAMES));
 
+		rec.object = pick(NR_SLOTS);
+		if (rec.object && (!*objects[rec.object] || !pick(4)))
+			add_object(rec.object, objects[rec.object]);
+		memcpy(e->object, objects[rec.object], sizeof(e->object));
+
 		/* Kinds of a later recorder. Its event takes the notes before it. */
 		if (!pick(8)) {
 			add(zeros, SCHED_REC_FIRST_NOTE - 1, 4 + 4 * pick(8), task);
@@ -116,7 +200,7 @@ static void make_events(struct sched_stream *stream)
 		e->task = tids[task];
 		e->first_ip = ips[stack];
 		nr_made++;
-		/* The two kinds have their stacks in the same place. */
+		/* The two kinds have their stacks and objects in the same places. */
 		rec.event.time = time;
 		add(&rec, kind, sizeof(rec), task);
 		if (kind == SCHED_REC_SWITCH)
@@ -127,8 +211,12 @@ static void make_events(struct sched_stream *stream)
 static int compare(const struct sched_stream_event *e, void *arg)
 {
 	const struct expected *want = &expected[nr_read++];
+	char object[SCHED_OBJECT_NAME_SIZE] = "";
+	enum sched_object_type type;
 	u64 ip = 0;
 
+	if (e->object)
+		sched_rec_object__name(e->object, object, &type);
 	if (e->stack)
 		memcpy(&ip, e->stack->ips, sizeof(ip));
 	CHECK(nr_read <= nr_made && e->time == want->time && ip == want->first_ip);
@@ -136,6 +224,7 @@ static int compare(const struct sched_stream_event *e, void *arg)
 	CHECK(e->task->tid == want->task);
 	CHECK((e->futex ? e->futex->address : 0) == want->futex);
 	CHECK((e->user_stack ? sched_rec__nr_frames(e->user_stack) : 0) == want->nr_user);
+	CHECK(!strcmp(object, want->object));
 	return 0;
 }
 
@@ -172,6 +261,25 @@ static struct sched_batch_sample *copy_of(const void *sample, size_t size)
 	return memcpy(copy, sample, size);
 }
 
+/* Changes the form or the length of one, and a byte of its data, if there is any. */
+static void damage_object(struct sched_batch_sample *sample, size_t len)
+{
+	for (size_t at = 0, size; at < len; at += size) {
+		struct sched_rec_object *rec = (struct sched_rec_object *)&sample->records[at / 4];
+
+		size = ((u8 *)rec)[offsetof(struct sched_rec, words)] * 4;
+		if (!size || size > len - at)
+			return;
+		if (size <= sizeof(*rec) || rec->head.kind != SCHED_REC_OBJECT || pick(2))
+			continue;
+		rec->data[pick(size - sizeof(*rec))] = pick(2) ? '/' : random();
+		if (pick(2))
+			rec->form = pick(4) << 8 | pick(SCHED_OBJECT_DISK + 1);
+		else
+			rec->len = pick(size);
+	}
+}
+
 static void damage(const struct sched_batch_sample *sample, size_t size)
 {
 	size_t head = offsetof(struct sched_batch_sample, raw_size), len = size - sizeof(*sample);
@@ -189,7 +297,9 @@ static void damage(const struct sched_batch_sample *sample, size_t size)
 	for (int n = len ? pick(4) : 0; n; n--) {
 		u8 *word = (u8 *)&copy->records[pick(len / 4)];
 
-		if (pick(2))
+		if (!pick(4))
+			damage_object(copy, len);
+		else if (pick(2))
 			word[pick(4)] = random();
 		else
 			word[0] = (pick(3) << 6) + pick(9);

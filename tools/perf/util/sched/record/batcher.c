@@ -51,9 +51,15 @@ ssize_t sched_batcher__add(struct sched_batcher *b, const void *records, size_t 
 	int err = 0;
 
 	while (at < end && !err) {
-		const struct sched_rec *rec = at;
+		/* The last event before the limit goes the long way, to end the batch. */
+		ssize_t plain = b->limit - b->size - sizeof(struct sched_rec_switch);
+		const struct sched_rec *rec;
 		size_t full;
 
+		at = sched_stream__skip(b->stream, at, plain < end - from ? from + plain : end);
+		if (at >= end)
+			break;
+		rec = at;
 		if (!rec->words)
 			return -EINVAL;
 		at += sched_rec__size(rec);

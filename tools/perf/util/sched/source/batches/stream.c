@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/bitops.h>
+#include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -105,7 +105,7 @@ int __sched_stream__define(struct sched_stream *stream, const struct sched_rec *
 		free(old);
 	}
 	if (rec->kind == SCHED_REC_STACK && stream->new_stacks)
-		__set_bit(rec->slot, stream->new_stacks);
+		stream->nr_new_stacks += !__test_and_set_bit(rec->slot, stream->new_stacks);
 	memcpy(kept, rec, sched_rec__size(rec));
 	return 0;
 }
@@ -216,8 +216,8 @@ static int resolve(struct sched_stream *stream, const struct sched_rec *rec,
 		return refuse(bad, "an event refers to an unknown object");
 
 	if (stream->new_stacks) {
-		e->new_stack = test_bit(stack, stream->new_stacks);
-		__clear_bit(stack, stream->new_stacks);
+		e->new_stack = __test_and_clear_bit(stack, stream->new_stacks);
+		stream->nr_new_stacks -= e->new_stack;
 	}
 	if (rec->kind == SCHED_REC_INTERRUPT)
 		e->irq = find(stream, SCHED_REC_IRQ, rec->slot);
@@ -231,7 +231,7 @@ static int begin_batch(struct sched_stream *stream, const struct sched_batch_sam
 	if (sample->header.size < sizeof(*sample) || sample->header.size % sizeof(u64) ||
 	    sample->raw_size != sample->header.size - offsetof(struct sched_batch_sample, batch))
 		return refuse(bad, "it is cut short");
-	if (sample->batch.checksum != sched_batch__checksum(sample))
+	if (!stream->new_stacks && sample->batch.checksum != sched_batch__checksum(sample))
 		return refuse(bad, "its checksum is wrong");
 
 	if (sample->batch.flags & SCHED_BATCH_FIRST) {
@@ -240,6 +240,8 @@ static int begin_batch(struct sched_stream *stream, const struct sched_batch_sam
 		sched_stream__exit(stream);
 		sched_stream__init(stream);
 		stream->new_stacks = new_stacks;
+		if (new_stacks)
+			bitmap_zero(new_stacks, UINT16_MAX + 1);
 	} else if (!stream->begun || sample->batch.seq != stream->seq) {
 		return refuse(bad, "the one before it is missing");
 	}
@@ -277,6 +279,10 @@ int sched_stream__read(struct sched_stream *stream, const struct sched_batch_sam
 			stream->late = 0;
 			if (stream->user_stack)
 				zfree(&stream->user_stack);
+			/* Only those that are whole. */
+			if (stream->new_stacks && !stream->nr_new_stacks)
+				at = sched_stream__skip(stream, at,
+							end - sizeof(struct sched_rec_switch) + 1);
 		}
 	}
 	return err;

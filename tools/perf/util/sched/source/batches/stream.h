@@ -4,6 +4,7 @@
 
 /* Follows one stream of records, for a reader or for the recorder. */
 
+#include <string.h>
 #include "util/hashmap.h"
 #include "batch.h"
 
@@ -15,7 +16,9 @@
  * @begun: it has had a batch
  * @seq: that of its next
  * @new_stacks: optional, and the caller's: a bit for each slot. If it is there, only those
- *	events are read that are the first to use a stack, or have a note.
+ *	events are read that are the first to use a stack, or have a note. That is for the
+ *	recorder, which has just written the batches, so their checksums are not checked.
+ * @nr_new_stacks: how many of those bits are set
  * @futex: a note for the next event, if its size is not 0
  * @late: likewise, if it is not 0
  * @user_stack: likewise, or NULL
@@ -27,6 +30,7 @@ struct sched_stream {
 	bool begun;
 	u32 seq;
 	unsigned long *new_stacks;
+	unsigned int nr_new_stacks;
 	struct sched_rec_futex futex;
 	u32 late;
 	struct sched_rec_stack *user_stack;
@@ -109,6 +113,30 @@ static inline int sched_stream__follow(struct sched_stream *stream, const struct
 	else if (rec->kind < SCHED_REC_FIRST_NOTE)
 		return __sched_stream__define(stream, rec);
 	return 0;
+}
+
+/*
+ * Follows the switches and wakeups that begin from @at to before @end, as far as they have
+ * today's size, and returns what comes next. They are nearly all of a busy stream.
+ */
+static inline const void *sched_stream__skip(struct sched_stream *stream, const void *at,
+					     const void *end)
+{
+	static const struct sched_rec heads[] = {
+		{ SCHED_REC_SWITCH, sizeof(struct sched_rec_switch) / sizeof(u32), 0 },
+		{ SCHED_REC_WAKING, sizeof(struct sched_rec_switch) / sizeof(u32), 0 },
+	};
+	const struct sched_rec *last = NULL;
+
+	for (; at < end; at += sizeof(struct sched_rec_switch)) {
+		if (!memcmp(at, &heads[0], offsetof(struct sched_rec, slot)))
+			last = at;
+		else if (memcmp(at, &heads[1], offsetof(struct sched_rec, slot)))
+			break;
+	}
+	if (last)
+		stream->current = last->slot;
+	return at;
 }
 
 /* Gives @fn records that bring a new stream to the state of this one. Stops at an error. */
