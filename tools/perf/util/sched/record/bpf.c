@@ -198,31 +198,75 @@ void sched_bpf__new_file(void)
 	rec.dumped = false;
 }
 
-/* No event is left to tell of these. */
-static int add_last_lost(u64 nr)
+static u64 now(void)
 {
+	struct timespec ts;
+
+	clock_gettime(rec.programs->clock, &ts);
+	return ts.tv_sec * NSEC_PER_SEC + ts.tv_nsec;
+}
+
+/*
+ * The programs tell of a loss before the CPU's next event, which can be too late for
+ * this file. Returns how many events have been dropped after @head, which it sets.
+ */
+static u64 lost_after_head(struct sched_ring *ring, u64 *head)
+{
+	u64 lost;
+
+	/* An event that is being written may have taken the count. */
+	do {
+		/* Pairs with publish() in the programs. */
+		*head = smp_load_acquire(&ring->head);
+		/* Before the place, which they move before they clear this. */
+		lost = smp_load_acquire(&ring->lost);
+	} while (READ_ONCE(ring->pos) != *head);
+	return lost;
+}
+
+static int add_lost(u64 nr)
+{
+	u64 time = now();
 	const struct {
 		struct sched_rec_time time;
 		struct sched_rec_lost lost;
 	} records = {
-		.time = { { SCHED_REC_TIME, sizeof(records.time) / 4 }, rec.batcher.time >> 32 },
-		.lost = { { { SCHED_REC_LOST, sizeof(records.lost) / 4 }, rec.batcher.time }, nr },
+		.time = { { SCHED_REC_TIME, sizeof(records.time) / 4 }, time >> 32 },
+		.lost = { { { SCHED_REC_LOST, sizeof(records.lost) / 4 }, time }, nr },
 	};
 
 	return min_t(ssize_t, sched_batcher__add(&rec.batcher, &records, sizeof(records)), 0);
 }
 
-static int drain_ring(int cpu, bool last)
+/* The programs have now written those two records too, and counted the @told again. */
+static void deduct_lost(struct sched_ring *ring, u64 told)
+{
+	u64 at = (ring->tail + sizeof(struct sched_rec_time)) & (rec.programs->ring_size - 1);
+	struct sched_rec_lost *lost = (struct sched_rec_lost *)(ring->data + at);
+
+	lost->nr -= told;
+	if (!lost->nr)
+		lost->event.head.kind = SCHED_REC_PAD;
+}
+
+static int drain_ring(int cpu, enum record_end end)
 {
 	struct sched_ring *ring = sched_programs__ring(rec.programs, cpu);
 	/* Pairs with publish() in the programs. */
 	u64 head = smp_load_acquire(&ring->head), tail = ring->tail;
-	u64 size = rec.programs->ring_size, lost = last ? READ_ONCE(ring->lost) : 0;
+	u64 size = rec.programs->ring_size, lost = 0;
 	int err = 0;
 
-	if (!last && rec.programs->interrupts)
+	if (end != RECORD_END_ROUND)
+		lost = lost_after_head(ring, &head);
+	else if (rec.programs->interrupts)
 		sched_sampler__follow(cpu, &ring->irqs, rec.batcher.time);
-	if (tail != head || lost)
+
+	if (ring->lost_told && tail != head) {
+		deduct_lost(ring, ring->lost_told);
+		ring->lost_told = 0;
+	}
+	if (tail != head || lost > ring->lost_told)
 		err = sched_batcher__begin(&rec.batcher, &rec.streams[cpu], cpu);
 
 	while (!err && tail < head) {
@@ -238,8 +282,10 @@ static int drain_ring(int cpu, bool last)
 	}
 	WRITE_ONCE(ring->rung, false);
 
-	if (!err && lost)
-		err = add_last_lost(lost);
+	if (!err && lost > ring->lost_told) {
+		err = add_lost(lost - ring->lost_told);
+		ring->lost_told = lost;
+	}
 	return err ?: sched_batcher__end(&rec.batcher);
 }
 
@@ -259,25 +305,22 @@ static int drain_dump(void)
 	return ret;
 }
 
-int sched_bpf__drain(struct evlist *evlist, bool last,
-		     int (*write)(void *arg, void *buf, size_t size), void *arg)
+int sched_bpf__drain(struct evlist *evlist, enum record_end end, record_write_fn write, void *arg)
 {
-	struct timespec now;
 	int err = 0;
 
-	if (last)
+	if (end == RECORD_END_ALL)
 		set_mode(SCHED_RING_OFF);
 	else
 		sched_bpf__enabled(evlist);
 	sched_programs__answer(rec.programs);
 
-	clock_gettime(rec.programs->clock, &now);
-	rec.batcher.time = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	rec.batcher.time = now();
 	rec.batcher.id = evlist__first(evlist)->core.id[0];
 	rec.batcher.write = write;
 	rec.batcher.arg = arg;
 
 	for (int cpu = 0; cpu < rec.programs->nr_rings && !err; cpu++)
-		err = drain_ring(cpu, last);
+		err = drain_ring(cpu, end);
 	return err || !rec.dump.len ? err : drain_dump();
 }

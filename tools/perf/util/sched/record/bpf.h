@@ -12,6 +12,7 @@
  */
 
 #include "util/bpf_sched_waits.h"
+#include "util/record.h"
 
 struct evlist;
 
@@ -29,8 +30,7 @@ const char *sched_bpf__events(void);
 int sched_bpf__configured(struct evlist *evlist);
 void sched_bpf__enabled(struct evlist *evlist);
 void sched_bpf__toggled(struct evlist *evlist, bool enabled);
-int sched_bpf__drain(struct evlist *evlist, bool last,
-		     int (*write)(void *arg, void *buf, size_t size), void *arg);
+int sched_bpf__drain(struct evlist *evlist, enum record_end end, record_write_fn write, void *arg);
 
 /* What is drained from now on goes to a new file, which must stand alone. */
 void sched_bpf__new_file(void);
