@@ -54,7 +54,7 @@
 /* Of each CPU's buffer. */
 #define MAX_PAGES	1024
 #define MIN_PAGES	256
-#define RING_SIZE	(4 << 20)
+#define RING_SIZE	(8 << 20)
 
 /* What the user's own options for perf record ask for. */
 struct request {
