@@ -395,7 +395,7 @@ __noinline int sched_tell_unix(struct sched_ring *ring, u64 sk, u64 inode)
 	len = PEEK(addr, unix_address, len) - sizeof(u16);
 	hash = stir(len, 0);
 	for (u64 at = 0; at < len && at < UNIX_NAME_MAX; at += sizeof(u64))
-		hash = stir(hash, first_bytes(peek(name + at), len - at < 8 ? len - at : 8));
+		hash = stir(hash, first_bytes(peek(name + at), at_most(len - at, 8)));
 	return tell_object(ring, hash, SCHED_OBJECT_UNIX, name, len, 0);
 }
 

@@ -154,6 +154,13 @@ static __always_inline bool in_serving_softirq(struct task_struct *current, u32 
 	return count & SOFTIRQ_OFFSET;
 }
 
+static __always_inline u64 at_most(u64 value, u64 limit)
+{
+	if (value > limit)
+		value = limit;
+	return value;
+}
+
 /* The sum, in the register of @offset. The compiler would copy @address twice. */
 static __always_inline u64 add_to(u64 offset, u64 address)
 {

@@ -77,7 +77,7 @@ static __always_inline bool has_room(struct sched_ring *ring)
 		ring->rung = true;
 		bpf_ringbuf_output(&sched_doorbell, &ring->rung, sizeof(ring->rung), 0);
 	}
-	ring->limit = ring->head + ring_mark < end ? ring->head + ring_mark : end;
+	ring->limit = at_most(ring->head + ring_mark, end);
 	return ring->head < end;
 }
 
