@@ -189,6 +189,12 @@ static inline u64 sched_interval__ns(const struct sched_interval *iv)
 	return iv->end - iv->start;
 }
 
+/* Whether a wait for a program's lock was ended by a signal, or by the recording's edge. */
+static inline bool sched_facts__missed_mutex(const struct sched_facts *wait)
+{
+	return wait->contended && wait->lock.address && (wait->cut || wait->signalled);
+}
+
 /* The part of a sleep that is past its timer's expiry. */
 static inline u64 sched_interval__late(const struct sched_interval *iv)
 {

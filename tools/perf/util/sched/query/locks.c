@@ -66,8 +66,8 @@ static int add_interval(struct sched_listener *listener, const struct sched_inte
 	if (iv->cause != SCHED_CAUSE_LOCK && iv->cause != SCHED_CAUSE_FUTEX)
 		return 0;
 
-	if (ns >= SCHED_MIN_STUCK && iv->contended && iv->lock.address && !iv->waker.comm &&
-	    (iv->cut || iv->signalled) && locks->nr_stuck < MAX_STUCK && add_stuck(locks, iv))
+	if (ns >= SCHED_MIN_STUCK && !iv->waker.comm && sched_facts__missed_mutex(&iv->facts) &&
+	    locks->nr_stuck < MAX_STUCK && add_stuck(locks, iv))
 		return -ENOMEM;
 
 	locks->waits.nr_private = sizeof(struct tally) / sizeof(u64);

@@ -164,7 +164,7 @@ static int find(struct sched_why *why, const struct sched_selection *sel)
 
 /*
  * The findings take another pass, so first see if there can be a standstill: holders
- * are known, or a thread has long waited for a mutex.
+ * are known, or a thread has long waited for a mutex in vain.
  */
 static bool may_be_stuck(const struct sched_why *why)
 {
@@ -177,7 +177,8 @@ static bool may_be_stuck(const struct sched_why *why)
 			const struct sched_piece *piece = &track->pieces[at];
 
 			if (sched_track__end_of(track, piece) - piece->start >= SCHED_MIN_STUCK &&
-			    sched_store__facts(store, piece)->contended)
+			    piece->link < 0 &&
+			    sched_facts__missed_mutex(sched_store__facts(store, piece)))
 				return true;
 		}
 	}
