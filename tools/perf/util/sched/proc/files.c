@@ -175,7 +175,7 @@ static const struct blocked *blocked_of(int pid)
 	if (locks)
 		fclose(locks);
 
-	return proc_look__find(&by_pid, &pid, sizeof(pid));
+	return stack_table__lookup(&by_pid, &pid, sizeof(pid));
 }
 
 /* The list has only processes, so a thread's blocker is known if all that fit have the same. */

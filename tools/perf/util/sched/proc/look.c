@@ -236,7 +236,7 @@ static int need_files(struct proc_look *look)
 
 static struct proc_set *find_set(const struct proc_look *look, const char *key)
 {
-	return key ? proc_look__find(&look->sets, key, strlen(key)) : NULL;
+	return key ? stack_table__lookup(&look->sets, key, strlen(key)) : NULL;
 }
 
 static int want_holders(struct proc_look *look, struct proc_task *t)

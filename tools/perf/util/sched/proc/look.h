@@ -155,21 +155,14 @@ void proc_task__scan(const struct proc_task *t,
 		     void (*func)(void *arg, u64 at, const void *data, size_t size), void *arg);
 const char *proc_task__variable(const struct proc_task *t, u64 address);
 
-static inline void *proc_look__find(const struct stack_table *table, const void *key, size_t len)
-{
-	u32 id = stack_table__find(table, key, len);
-
-	return id ? stack_table__entry(table, id)->ptr : NULL;
-}
-
 static inline struct proc_task *proc_look__task(const struct proc_look *look, int tid)
 {
-	return proc_look__find(&look->by_tid, &tid, sizeof(tid));
+	return stack_table__lookup(&look->by_tid, &tid, sizeof(tid));
 }
 
 static inline struct proc_task *proc_look__namesakes(const struct proc_look *look, int inner_tid)
 {
-	return proc_look__find(&look->by_inner_tid, &inner_tid, sizeof(inner_tid));
+	return stack_table__lookup(&look->by_inner_tid, &inner_tid, sizeof(inner_tid));
 }
 
 static inline bool proc_task__is_alive(const struct proc_task *t)
