@@ -36,6 +36,11 @@ test_identities() {
 	(printf first >/proc/self/comm; sleep 0.2; printf second >/proc/self/comm; sleep 0.4; :) &
 	pid=$!
 	wait
+	# It is reaped, and its pid is free, before it makes its last switch.
+	for _ in $(seq 100); do
+		! grep -q " prev_pid=${pid} .* prev_state=[XZ] " "${tracing}/trace" || break
+		sleep 0.1
+	done
 	for _ in 1 2 3 4 5; do
 		echo $((pid - 1)) >/proc/sys/kernel/ns_last_pid
 		(printf third >/proc/self/comm; sleep 0.1; :) &
