@@ -103,6 +103,15 @@ $ perf sched waits -t 214 --top 1 --json <six.dat 2>err | jq '.longest[0].ns'
 $ xz -dc "$data/zstd.dat.xz" >zstd.dat
 $ perf sched waits -i zstd.dat --json 2>err | jq .threads | cmp - <(jq .threads out.json)
 
+=== so do zlib, and a big-endian machine's
+The first is mono.dat after "trace-cmd convert", with compress2() for its compressor. The second
+is dropped.dat as version 6 with each number swapped, of which "trace-cmd report" prints the same.
+$ xz -dc "$data/zlib.dat.xz" >zlib.dat
+$ perf sched waits -t 214 --top 1 --json <zlib.dat 2>err | jq '.longest[0].ns'
+100286230
+$ xz -dc "$data/big-endian.dat.xz" >big.dat
+$ perf sched waits -i big.dat --json 2>err | jq .threads | cmp - <(jq .threads out.json)
+
 === its options convert the time
 A section of 55 bytes is linked in at the end, 0x9103. It has an offset of 1,000 ns, a date of
 2 us, and cycles of 3/2 ns. So the sleep starts at 41693582088 * 3/2 + 3000, for 100286230 * 3/2.

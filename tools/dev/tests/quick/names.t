@@ -71,7 +71,13 @@ do_fsync;[unknown]
 Kernel frames are [unknown]: the kernel's symbols lack a module that was loaded.
          the kernel's symbols lack a module that was loaded.
 
-=== nor are this machine's, for a recording of another kernel that has no build id
+=== perf script names a module's frame that comes before any of the kernel's own
+Each 0xffffffff8ad21fef, in __schedule(), becomes 0xffffffffc04900c4, in p9_client_rpc().
+$ LC_ALL=C sed 's/\xef\x1f\xd2\x8a\xff/\xc4\x00\x49\xc0\xff/g' names-none >module-first
+$ perf script -i module-first --symfs empty --kallsyms $data/names-none.kallsyms -F ip,sym | awk 'NR == 2 { print $1, $2 }'
+ffffffffc04900c4 p9_client_rpc
+
+=== this machine's symbols are not used for another kernel's recording that has no build id
 Its release is made one that no machine runs.
 $ sed 's/6\.12\./0.00./g' names-none >foreign; perf report --folded -i foreign --comms waiter --max-stack 3 2>&1 | grep -v '^Name a copy'
 Kernel frames are [unknown]: the recording is from another kernel than this machine's.
