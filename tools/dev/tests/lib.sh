@@ -14,9 +14,15 @@ guest() {
 	"$dev/vm/boot" -t 3600 "${@:2:$#-2}" "$results/$1" "${*: -1}"
 }
 
-# again VARIABLE=VALUE STAGE...: those stages on another kernel.
+# part NAME COMMAND...: its verdicts, and one more if it fails. The rest of the stage still runs.
+part() {
+	"${@:2}" || verdict "$1, as a whole" false
+}
+
+# again VARIABLE=VALUE STAGE...: those stages on another kernel, as a part.
 again() {
-	env "$1" ONLY="${*:2}" "$dev/tests/run" | sed -u "/ passed, .* failed$/d; s/^\(not \)\?ok /&[$1] /"
+	part "${*:2}" env "$1" ONLY="${*:2}" "$dev/tests/run" |
+		sed -u "/ passed, .* failed$/d; s/^\(not \)\?ok /&[$1] /"
 }
 
 # Sets $recordings to a folder of fresh ones.
