@@ -501,6 +501,8 @@ unsigned int task_history_size(struct trace_array *tr)
  */
 void task_history_set_size(struct trace_array *tr, unsigned int size)
 {
+	/* A snapshot that is asked for must wait, as a stopped instance would drop it. */
+	guard(mutex)(&trace_types_lock);
 	guard(mutex)(&history_mutex);
 
 	tr->task_history_size = size;
