@@ -16,7 +16,7 @@ help:		## This list
 	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'
 	@echo
 	@echo 'BASE=6.12|7.3      The kernel to work on (6.12); test also takes BASE=all'
-	@echo 'KERNEL=debian-V    Boot Debian'\''s own 6.1, 6.12 or 7.3, or the image at a full path'
+	@echo 'KERNEL=debian-V    Boot Debian'\''s own 6.1, 6.12, 6.12-rt or 7.3, or the image at a full path'
 	@echo 'ARCH=arm64         Cross-build for arm64, and boot that'
 	@echo 'STOCK=1            Use the base without the series'
 	@echo 'CONFIG=debug|rt    Use a kernel with lockdep and KASAN, or with PREEMPT_RT'

@@ -9,7 +9,6 @@
 #include "util/sched/query/select.h"
 #include "util/sched/view/hang.h"
 #include "util/sched/view/output.h"
-#include "util/symbol.h"
 #include "util/util.h"
 #include "builtin-sched.h"
 
@@ -17,10 +16,6 @@ static int check_options(const char *over, u64 *ns)
 {
 	if (input_name) {
 		pr_err("hang looks at the running system. For a recording, use 'perf sched waits'.\n");
-		return -EINVAL;
-	}
-	if (symbol_conf.vmlinux_name || symbol_conf.kallsyms_name) {
-		pr_err("hang takes the kernel's names from the kernel, not from a file.\n");
 		return -EINVAL;
 	}
 	if (over && (sched_parse_duration(over, ns) || !*ns))

@@ -75,12 +75,16 @@ const struct option sched_thread_options[] = {
 		 "only threads that had a name like one of these, such as 'worker*'"),
 	OPT_LIST('C', "cpu", &sched_selection.cpus, "cpus",
 		 "only time on, waiting for, or after leaving these CPUs"),
-	OPT_ONCE('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
-	OPT_ONCE(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
 	OPT_CALLBACK(0, "symfs", NULL, "directory",
 		     "look for files with symbols relative to this directory",
 		     symbol__config_symfs),
 	OPT_END()
+};
+
+const struct option sched_kernel_options[] = {
+	OPT_ONCE('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
+	OPT_ONCE(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
+	OPT_PARENT(sched_thread_options)
 };
 
 const struct option sched_input_options[] = {
@@ -89,7 +93,7 @@ const struct option sched_input_options[] = {
 	OPT_ONCE(0, "time", &sched_selection.time, "start,stop",
 		 "only this span: in seconds, +seconds from the start, -seconds from the end, or N%"
 	),
-	OPT_PARENT(sched_thread_options)
+	OPT_PARENT(sched_kernel_options)
 };
 
 int sched_options__spare_files(const char *output)

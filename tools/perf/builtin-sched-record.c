@@ -95,7 +95,7 @@ struct args {
 };
 
 static const char * const sched_record_usage[] = {
-	"perf sched record [--waits [--tracepoints]] [<options>] [--] [<command>]",
+	"perf sched record [--waits [--tracepoints] [--span <span>]] [<options>] [--] [<command>]",
 	NULL
 };
 

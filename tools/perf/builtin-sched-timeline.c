@@ -62,8 +62,10 @@ int cmd_sched_timeline(int argc, const char **argv, bool force)
 		usage_with_options_msg(usage, options, "--%s needs --why",
 				       why.critical ? "critical" : "longest");
 
+	if (!format && (!output || !strcmp(output, "-")))
+		format = "svg";
 	if (!format)
-		format = !output ? "svg" : strrchr(output, '.') ? strrchr(output, '.') + 1 : "";
+		format = strrchr(output, '.') ? strrchr(output, '.') + 1 : "";
 	json = !strcasecmp(format, "json");
 	if (!json && strcasecmp(format, "svg")) {
 		pr_err("Unknown format: name a .svg or .json file, or use --format svg or --format json.\n");

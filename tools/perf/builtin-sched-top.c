@@ -352,7 +352,7 @@ int cmd_sched_top(int argc, const char **argv)
 	OPT_BOOLEAN('a', "all", &sum->opts.all, "also show idle kernel threads, and perf itself"),
 	OPT_STRING('m', "mmap-pages", &top.pages, "pages",
 		   "size of each CPU's buffer (default: 1024)"),
-	OPT_PARENT(sched_thread_options)
+	OPT_PARENT(sched_kernel_options)
 	};
 	const char * const usage[] = {
 		"perf sched top [<options>]",

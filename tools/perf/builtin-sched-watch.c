@@ -27,7 +27,6 @@
 #include "util/sched/record/kallsyms.h"
 #include "util/sched/view/text.h"
 #include "util/sched/watch/snapshot.h"
-#include "util/symbol.h"
 #include "util/units.h"
 #include "util/util.h"
 #include "builtin-sched.h"
@@ -449,8 +448,8 @@ static int check_options(struct watch *w, const char *over, const char *size, co
 	char *end = NULL;
 	long nr = keep ? strtol(keep, &end, 10) : 10;
 
-	if (input_name || symbol_conf.vmlinux_name || symbol_conf.kallsyms_name) {
-		pr_err("watch looks at the running system, and takes no events or names from a file.\n");
+	if (input_name) {
+		pr_err("watch looks at the running system, and takes no events from a file.\n");
 		return -EINVAL;
 	}
 	if (w->nr_spans && (sched_selection.causes || sched_selection.cpus)) {

@@ -78,6 +78,8 @@ int cmd_sched_why(int argc, const char **argv, bool force)
 	sched_options__parse(argc, argv, options, usage);
 	if (sched_selection.causes && (why.critical || tail.name))
 		usage_with_options_msg(usage, options, "--cause takes no --critical or --spans");
+	if (why.critical && tail.name)
+		usage_with_options_msg(usage, options, "--critical and --spans exclude each other");
 	if (json && folded)
 		usage_with_options_msg(usage, options, "--json and --folded exclude each other");
 

@@ -21,8 +21,9 @@ int sched_record__live(int argc, const char **argv);
 
 struct sched_recording;
 
-/* For OPT_PARENT(): which threads, and where symbols are; and those with -i, -f and --time. */
+/* For OPT_PARENT(): which threads; those with the kernel's symbols; and with -i, -f and --time. */
 extern const struct option sched_thread_options[];
+extern const struct option sched_kernel_options[];
 extern const struct option sched_input_options[];
 extern struct sched_selection sched_selection;
 

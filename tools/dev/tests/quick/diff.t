@@ -184,3 +184,29 @@ timer                      40.00 ms   40.00 ms   40.00 ms   40.00 ms
 $ perf sched diff --kallsyms long.data.kallsyms short.data long.data --json | in_ms '.set_aside, (.changes[] | [.name, .cause, .change_ns])'
 3
 ["reader","disk",70]
+
+=== each reason for not getting a CPU has its own waits and mean
+"a" waits for the CPU from 10 to 14, behind "b", and from 20 to 50, of which it is throttled
+from 22 on. So it has two waits behind "b", of 4 and 2, and one throttled, of 28. Before, it
+has only the first.
+>>> free.rec
+thread 10 a cgroup=/q command
+thread 20 b
+0  a runs
+10 b runs
+14 a runs
+60 a exits
+>>> limited.rec
+thread 10 a cgroup=/q command
+thread 20 b
+0  a runs
+10 b runs
+14 a runs
+20 b runs
+22 /q throttled
+50 /q unthrottled
+50 a runs
+60 a exits
+$ perf sched diff --kallsyms limited.data.kallsyms -c a free.data limited.data 2>err | sed '/^Threads/,$d' | grep '^cpu\|^throttled'
+throttled                               0.0     28.0     +28.0       0       1          -   28.00 ms
+cpu                                     4.0      6.0      +2.0       1       2    4.00 ms    3.00 ms

@@ -173,7 +173,7 @@ $ perf sched timeline -i frames.txt --format json -o - | jq -c '.traceEvents[] |
 ["doFrame 3",30,30,10]
 ["inflate",32,27,10]
 ["<a>&\"b\"",71,1,10]
-$ perf sched timeline -i frames.txt --format svg -o - | xmllint - | sed -n 's/.*"span" x="\([^"]*\)".* width="\([^"]*\)" height.*<title>\(.*\)<.title>.*/\1 \2 \3/p'
+$ perf sched timeline -i frames.txt -o - | xmllint - | sed -n 's/.*"span" x="\([^"]*\)".* width="\([^"]*\)" height.*<title>\(.*\)<.title>.*/\1 \2 \3/p'
 293.60 37.44 doFrame 1: 4.00 ms
 387.20 56.16 doFrame 2: 6.00 ms
 480.80 280.80 doFrame 3: 30.00 ms
@@ -192,3 +192,8 @@ ls: cannot access 'perf.data': No such file or directory
 $ { perf sched record --waits --span lib:f || echo refused; } 2>&1 | sed 's|^/.*/||'
 lib is not a 64-bit program or library for this machine.
 refused
+
+=== spans have no finishing time to ask about
+$ perf sched why -i frames.txt --spans frame --critical 2>&1 | grep -o 'Error.*'
+Error: --critical and --spans exclude each other
+[129]

@@ -25,7 +25,10 @@ $ keeps '.idle_locks[] | [.pid, .address, .name, .ns, .count]' {old/,}locks.json
 $ for name in why critical paths; do keeps '.paths[]? // . | .tid as $of | .path[] | [$of, .start_ns, .end_ns, .tid, .state, .runnable_why_ns]' old/$name.json $name.json || echo "in $name"; done
 
 === differences keep their times
-$ keeps '.causes[], .changes[] | [.name, .cause, .before_ns, .after_ns, .change_ns, .before_count, .after_count]' {old/,}diff.json
+$ keeps '.causes[], .changes[] | [.name, .cause, .before_ns, .after_ns, .change_ns]' {old/,}diff.json
+
+=== and their counts, but for those of waits for a CPU, which are now by reason
+$ keeps '.causes[], .changes[] | select(.cause | test("cpu|throttled") | not) | [.name, .cause, .before_count, .after_count]' {old/,}diff.json
 
 === the ftrace text of commit e3f1604 gives each thread the runs that its switches show
 awk adds them up, in microseconds, for the workload's threads. They start after the part that

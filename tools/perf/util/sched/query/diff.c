@@ -55,14 +55,13 @@ static void add_side(struct sched_change *uses, int side, const struct sched_gro
 
 	uses[SCHED_USE_RUNNING].ns[side] += sums->ns[SCHED_RUNNING];
 	uses[SCHED_USE_UNKNOWN].ns[side] += sums->ns[SCHED_UNKNOWN];
-	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
 		uses[SCHED_USE_DELAY + i].ns[side] += sums->delay_ns[i];
+		uses[SCHED_USE_DELAY + i].count[side] += sums->delay_count[i];
+	}
 
-	/* Waits for a CPU are counted once, whatever their reasons. */
 	for (const struct sched_wait *wait = sums->waits; wait; wait = wait->next) {
-		if (wait->what == SCHED_WAIT_CPU) {
-			uses[SCHED_USE_DELAY + SCHED_DELAY_CPU].count[side] += wait->count;
-		} else {
+		if (wait->what != SCHED_WAIT_CPU) {
 			uses[wait->what].ns[side] += wait->ns;
 			uses[wait->what].count[side] += wait->count;
 		}

@@ -69,8 +69,10 @@ static void add_delay(struct sched_sums *sums, enum sched_delay delay, u64 ns, u
 static int add_blame(struct sched_sums *sums, struct sched_wait *wait,
 		     const struct sched_blame *blame, bool cut)
 {
-	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
 		add_delay(sums, i, blame->ns[i], blame->ns[i], cut);
+		sums->delay_count[i] += !!blame->ns[i];
+	}
 	if (blame->ns[SCHED_DELAY_IDLE_CPU] >= SCHED_STALL_NS)
 		sums->stalled_ns += blame->ns[SCHED_DELAY_IDLE_CPU];
 	if (!blame->quota)
@@ -163,9 +165,11 @@ int sched_sums__merge(struct sched_sums *sums, const struct sched_sums *other,
 		sums->ns[i] += other->ns[i];
 	for (int i = 0; i < SCHED_NR_DOUBTS; i++)
 		sums->doubt_ns[i] += other->doubt_ns[i];
-	for (int i = 0; i < SCHED_NR_DELAYS; i++)
+	for (int i = 0; i < SCHED_NR_DELAYS; i++) {
 		add_delay(sums, i, other->delay_ns[i], other->delay_longest[i],
 			  other->delay_cut[i]);
+		sums->delay_count[i] += other->delay_count[i];
+	}
 	sums->lost += other->lost;
 	sums->stalled_ns += other->stalled_ns;
 	sums->load += other->load;

@@ -59,6 +59,7 @@ struct sched_wait {
  * @ns: time by state
  * @doubt_ns: unknown time by reason
  * @delay_ns: runnable time by reason
+ * @delay_count: how many waits had any of each
  * @delay_longest: the most of each that one wait had
  * @delay_cut: whether that wait was longer than is known
  * @stalled_ns: time on an idle CPU's queue, in stretches of SCHED_STALL_NS or more
@@ -72,6 +73,7 @@ struct sched_sums {
 	u64 ns[SCHED_NR_STATES];
 	u64 doubt_ns[SCHED_NR_DOUBTS];
 	u64 delay_ns[SCHED_NR_DELAYS];
+	u64 delay_count[SCHED_NR_DELAYS];
 	u64 delay_longest[SCHED_NR_DELAYS];
 	bool delay_cut[SCHED_NR_DELAYS];
 	u64 stalled_ns;

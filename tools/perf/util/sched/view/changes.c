@@ -100,7 +100,7 @@ static void put_percentiles(FILE *out, const struct sched_diff *diff)
 		const u64 ns[] = { c->p50[0], c->p50[1], c->p99[0], c->p99[1] };
 		char buf[16];
 
-		if ((!c->count[0] && !c->count[1]) || (!diff->all && nr == MAX_DETAILS))
+		if ((!c->p99[0] && !c->p99[1]) || (!diff->all && nr == MAX_DETAILS))
 			continue;
 		if (!nr++) {
 			fprintf(out, "\n%-*s %10s %10s %10s %10s\n", NAME_WIDTH, "Single waits",
