@@ -22,10 +22,24 @@ static void expect_state(char letter)
 	dprintf(STDOUT_FILENO, "%c %ld\n", letter, syscall(SYS_gettid));
 }
 
+static long times_blocked(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_nvcsw;
+}
+
 static void do_sleep(void)
 {
+	long before;
+
 	expect_state('S');
-	usleep(10000);
+
+	/* On a slow machine, a sleep can be over before the task blocks. */
+	before = times_blocked();
+	while (times_blocked() == before)
+		usleep(10000);
 }
 
 static void do_vfork(void)

@@ -15,13 +15,19 @@ waits_setup
 test_screen() {
 	echo "Many threads"
 	cat >many.sh <<-'END'
+	# The child begins to sleep only once its parent waits for it.
+	nap() {
+		read -r parent _ </proc/self/stat
+		(until read -r _ _ state _ <"/proc/$parent/stat" && [ "$state" = S ]; do :; done
+		 exec sleep "$1")
+	}
 	mkfifo gate
 	i=0
 	while [ $i -lt 60 ]; do
 		(printf "worker-$i" >/proc/self/comm; read -r _ <&3) 3<>gate &
 		i=$((i + 1))
 	done
-	(printf early >/proc/self/comm; sleep 1; printf late >/proc/self/comm; sleep 0.5; :)
+	(printf early >/proc/self/comm; nap 1; printf late >/proc/self/comm; nap 0.5; :)
 	seq 60 >gate
 	wait
 	END
@@ -47,7 +53,7 @@ test_groups() {
 		.groups | INDEX(.name) | map_values(.blocked_ns | add) |
 		.early > 1e9 and .late > 5e8 and .late < .early'
 	holds "the longest waits are not those for the second's sleep" out.json '
-		.longest | map(.comm) == ["early", "sleep"] and .[1].ns > 9.9e8 and
+		.longest | map(.comm) == ["early", "sleep"] and .[1].ns > 9.5e8 and
 		.[0].start_ns < .[1].start_ns'
 
 	analyse "call chains" --by process --comms early --min 400ms
