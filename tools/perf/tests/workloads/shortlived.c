@@ -51,7 +51,8 @@ static pid_t run_process(char *name, pid_t want)
 	}
 	waitpid(pid, NULL, 0);
 	/* Let it make its last switch. */
-	usleep(50000);
+	for (int i = 0; i < 10; i++)
+		usleep(5000);
 	return pid;
 }
 
