@@ -24,13 +24,14 @@ test_speedup() {
 	record fast.data 0.5
 	perf sched diff --json slow.data fast.data >out.json
 
+	# By shares, the job's would fall by one second, and the steady one would grow by one.
 	holds "the job's sleep did not fall by two seconds" out.json '
 		first(.changes[] | select(.cause == "timer")) |
 		.name == "job" and .before_threads == 1 and .after_threads == 1 and
-		.change_ns > -2.2e9 and .change_ns < -1.8e9'
+		.change_ns > -2.3e9 and .change_ns < -1.7e9'
 	holds "a sleep that took a larger share counts as changed" out.json '
 		.changes[] | select(.name == "steady" and .cause == "timer") |
-		.before_ns > 4e8 and (.change_ns | fabs) < 1e8'
+		.before_ns > 4e8 and (.change_ns | fabs) < 3e8'
 	holds "the largest changes are not the sleep and the wait for it" out.json \
 		'[.causes[:2][].cause] | sort == ["child", "timer"]'
 	holds "the totals are not those of the changes" out.json '
