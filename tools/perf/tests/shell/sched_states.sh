@@ -50,7 +50,7 @@ counts_as() {
 
 direct_read_is_iowait() {
 	perf record -q -B -e sched:sched_switch -a -o "$tmp/io.data" -- \
-		dd if="$1" of=/dev/null iflag=direct bs=1M count=50 status=none
+		dd if="$1" of=/dev/null iflag=direct bs=1M count=200 status=none
 	perf sched timehist -i "$tmp/io.data" --state -s |
 		awk '/ dd\[/ { msec = $6 } END { exit !(msec > 0) }'
 }

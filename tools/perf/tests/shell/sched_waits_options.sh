@@ -20,7 +20,8 @@ test_filters() {
 	holds "--tid and --pid" out.json '[.threads[].comm] == ["sigstop"]'
 	perf sched waits --json --comms semaphore,spin-a --sort running >out.json
 	holds "--comms and --sort" out.json '.threads |
-		(map(.comm) | sort) == ["semaphore", "spin-a"] and .[0].running_ns > .[1].running_ns'
+		(map(.comm) | sort) == ["semaphore", "spin-a"] and
+		.[0].running_ns > .[1].running_ns'
 
 	# The parts of a thread's time make up the whole.
 	middle=$(jq '(.start_ns + .end_ns) / 2e9 * 1000 | floor / 1000' all.json)
