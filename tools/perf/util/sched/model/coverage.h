@@ -81,7 +81,4 @@ static inline bool sched_coverage__has_cpu(const struct sched_coverage *cov, int
 	       ((u32)cpu < SCHED_SCOPE_MAX_CPUS && test_bit(cpu, cov->scope.cpus));
 }
 
-/* Tell the user what is missing, and how to record it. */
-void sched_coverage__warn(const struct sched_coverage *cov);
-
 #endif /* __PERF_SCHED_COVERAGE_H */

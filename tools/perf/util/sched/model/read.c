@@ -5,6 +5,7 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "bandwidth.h"
+#include "coverage-warn.h"
 #include "cpus.h"
 #include "hang.h"
 #include "read.h"
