@@ -83,6 +83,10 @@ static const struct wait_case {
 	{ "other", 'S', SLEEP("io_schedule_timeout", "some_gpu_wait"), NO_CHAIN },
 	{ "other", 'D', SLEEP("io_schedule_timeout", "i915_request_wait_timeout"), NO_CHAIN },
 	{ "timer", 'S', SLEEP("io_schedule", "io_cqring_wait"), WAKEUP("io_timeout_fn") },
+	{ "other", 'D', SLEEP("io_schedule", "__folio_lock", "shmem_get_folio_gfp"),
+	  WAKEUP("folio_unlock", "do_fault", "handle_mm_fault", "tcp_recvmsg") },
+	{ "other", 'D', SLEEP("io_schedule", "folio_wait_bit", "hugetlb_fault"), NO_CHAIN },
+	{ "memory", 'D', SLEEP("io_schedule", "shmem_swapin_folio", "shmem_fault"), DISK_IRQ },
 
 	/* What ORC and inlining leave of a chain. */
 	{ "stopped", 'S', SLEEP("get_signal", "arch_do_signal_or_restart"), NO_CHAIN },

@@ -430,6 +430,31 @@ static void wait_fault(void)
 	}
 }
 
+static void *rewrite_page(void *unused)
+{
+	prctl(PR_SET_NAME, "peer");
+	for (;;)
+		CHECK(pwrite(fd, buf, PAGE, 0));
+	return unused;
+}
+
+/* A page of tmpfs is locked while it is written, and a fault waits for that in io_schedule(). */
+static void wait_shmem(void)
+{
+	pthread_t thread;
+	char *mem;
+
+	fd = CHECK(memfd_create("shmem", 0));
+	CHECK(ftruncate(fd, PAGE));
+	mem = map(PAGE, MAP_SHARED, fd, 0);
+	errno = pthread_create(&thread, NULL, rewrite_page, NULL);
+	check(-errno, "pthread_create");
+	for (;;) {
+		mem[0] = 1;
+		CHECK(madvise(mem, PAGE, MADV_DONTNEED));
+	}
+}
+
 static void open_disk(void)
 {
 	fd = CHECK(open("/dev/vda", O_RDONLY));
@@ -515,7 +540,7 @@ static const struct {
 	{ "read", wait_read },			{ "fault", wait_fault },
 	{ "high", wait_memory_high },		{ "swap", wait_swap },
 	{ "debt", wait_io_debt },		{ "refault", wait_refault },
-	{ "reread", wait_reread },
+	{ "reread", wait_reread },		{ "shmem", wait_shmem },
 };
 
 static void run(char *path)

@@ -173,6 +173,14 @@ static const struct rule {
 	RULE(OTHER, SLEEP, 0, "handle_userfault"),
 	/* What the tick does on the side is no timeout. */
 	RULE(OTHER, WAKEUP, 0, "update_process_times", "irq_work_*"),
+	/* Nor has a page fault to do with the call that it happens in. */
+	RULE(OTHER, WAKEUP, 0, "handle_mm_fault"),
+	/* These wait for the lock of a page that has no disk behind it. */
+	RULE(OTHER, SLEEP, OVER(DISK),
+	     "shmem_get_folio*", "shmem_getpage*", "shmem_get_partial_folio", "shmem_undo_range",
+	     "shmem_fault", "shmem_write_begin", "hugetlb_fault", "hugetlb_no_page", "hugetlbfs_*",
+	     "remove_inode_hugepages", "do_huge_pmd_wp_page", "secretmem_fault",
+	     "ksm_get_folio", "get_ksm_page", "move_pages_pte*", "move_pages_huge_pmd"),
 	/* These wait as for I/O, but on a GPU, a server or a hypervisor. */
 	RULE(OTHER, BOTH, OVER(DISK),
 	     "dma_fence_*", "i915_request_wait*", "fuse_*", "v9fs_*", "p9_*"),
