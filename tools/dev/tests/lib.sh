@@ -56,3 +56,11 @@ get_postgres() {
 	"$dev/debian" unpack "$postgres.new" postgresql-15 postgresql-client-15
 	mv "$postgres.new" "$postgres"
 }
+
+# Sets $nginx to that program, unpacked likewise.
+get_nginx() {
+	nginx=$cache/nginx/usr/sbin/nginx
+	[ -x "$nginx" ] && return
+	mkdir -p "$cache/nginx"
+	"$dev/debian" unpack "$cache/nginx" nginx
+}
