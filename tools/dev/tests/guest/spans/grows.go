@@ -5,6 +5,7 @@ package main
 
 import (
 	"fmt"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -39,6 +40,28 @@ func nap(ms int64) {
 	}
 }
 
+// Its frame is too large for arm64 to make in one instruction.
+//
+//go:noinline
+func preempted(n int) int {
+	var pad [1024]int
+
+	pad[n] = 1
+	return pad[n/2]
+}
+
+// Each collection preempts the caller with a signal, which mostly arrives at a probe.
+func amidCollections(calls int) {
+	go func() {
+		for {
+			runtime.GC()
+		}
+	}()
+	for i := 0; i < calls; i++ {
+		preempted(i % 1024)
+	}
+}
+
 func main() {
 	results, sum := make(chan int), 0
 
@@ -49,5 +72,6 @@ func main() {
 		sum += <-results
 	}
 	nap(200)
+	amidCollections(2000)
 	fmt.Println(sum)
 }

@@ -81,6 +81,8 @@ static void decode_arm64(u32 word, u64 offset, struct sched_insn *insn)
 		insn->target = offset + arm64_distance(word, 5, 14);
 	} else if ((word & 0xfffff01f) == 0xd503201f) {
 		insn->kind = SCHED_INSN_SKIP;			/* hints, such as bti and paciasp */
+	} else if ((word & 0x1c00001f) == 0x1000001b || (word & 0x3f00001f) == 0x1800001b) {
+		insn->kind = SCHED_INSN_SET_X27;		/* by an immediate, or a literal */
 	}
 }
 

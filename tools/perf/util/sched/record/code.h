@@ -18,6 +18,7 @@ enum sched_insn_kind {
 	SCHED_INSN_BRANCH,	/* likewise, on a condition */
 	SCHED_INSN_INDIRECT,	/* a jump, as through a table */
 	SCHED_INSN_SKIP,	/* leaves the stack alone, and is not to be probed */
+	SCHED_INSN_SET_X27,	/* to a constant or an address */
 };
 
 struct sched_insn {

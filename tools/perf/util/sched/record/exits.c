@@ -142,6 +142,19 @@ static u64 after_stack_check(const struct sched_code *code, const struct symbol 
 	return after;
 }
 
+/*
+ * On arm64, Go puts a large operand in x27 first. If it is preempted before it has used
+ * that, it goes back and does so again, and would hit a probe there twice.
+ */
+static u64 after_restartable(const struct sched_code *code, u64 at)
+{
+	struct sched_insn insn;
+
+	while (sched_code__decode(code, at, &insn) && insn.kind == SCHED_INSN_SET_X27)
+		at = insn.next;
+	return at;
+}
+
 const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code *code,
 				   const struct symbol *sym, enum sched_probe_role role)
 {
@@ -159,6 +172,8 @@ const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code 
 			entry = skip(code, after_stack_check(code, sym));
 		if (entry == sym->start && comes_back(code, sym, entry))
 			entry = sym->end;
+		else
+			entry = after_restartable(code, entry);
 	} else if (comes_back(code, sym, entry)) {
 		entry = sym->end;
 	}
