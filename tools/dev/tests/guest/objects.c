@@ -8,15 +8,18 @@
 #include <err.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/fs.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -388,10 +391,15 @@ static void dumped(void)
 	MUST(write(fds[1], "", 1));
 }
 
+/* Another scene's commit can end each wait of sync(). The disk itself ends that of ioctl(). */
 static void no_file(void)
 {
+	uint64_t beyond_the_file_system[] = { 512 << 20, 4096 };
+
 	MUST(write(create("dirty"), "", 1));
 	sync();
+	for (int i = 0; i < 20; i++)
+		MUST(ioctl(MUST(open("/dev/vda", O_WRONLY)), BLKZEROOUT, beyond_the_file_system));
 	EXPECT("disk", "/dev/vda");
 }
 
