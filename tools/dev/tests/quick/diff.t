@@ -210,3 +210,22 @@ thread 20 b
 $ perf sched diff --kallsyms limited.data.kallsyms -c a free.data limited.data 2>err | sed '/^Threads/,$d' | grep '^cpu\|^throttled'
 throttled                               0.0     28.0     +28.0       0       1          -   28.00 ms
 cpu                                     4.0      6.0      +2.0       1       2    4.00 ms    3.00 ms
+
+=== perf's own sleeps are no change
+Both last 100 ms. "perf" and "cron" each sleep ten times, for 8 ms before and for 2 ms after.
+>>> naps
+printf 'thread 10 perf\nthread 20 cron cpu=1\n0 perf runs\n0 cron runs\n'
+for at in 0 10 20 30 40 50 60 70 80 90; do
+	printf '%s %s sleeps timer\n' $at perf $at cron
+	for name in perf cron; do
+		printf '%s irq wakes %s timer\n%s %s runs\n' $((at + $1)) $name $((at + $1)) $name
+	done
+done
+echo '100 perf exits'
+>>> timers.jq
+[.changes[] | select(.cause == "timer") | [.name, .change_ns / 1e6]] | sort
+$ for ms in 8 2; do sh naps $ms >script && make-recording script $ms.data; done
+$ perf sched diff --kallsyms 8.data.kallsyms --json 8.data 2.data | jq -cf timers.jq
+[["cron",-60]]
+$ perf sched diff --kallsyms 8.data.kallsyms --json --all 8.data 2.data | jq -cf timers.jq
+[["cron",-60],["perf",-60]]

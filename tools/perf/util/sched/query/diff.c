@@ -123,6 +123,12 @@ static int add_change(struct sched_diff *diff, const struct sched_change *c)
 	return 0;
 }
 
+/* How the recorder's polls end depends on how much there is to record. */
+static bool is_recorder(const struct sched_group *group)
+{
+	return !strcmp(group->key.process ?: group->key.name ?: "", "perf");
+}
+
 /* A thread with nothing to do has a few long sleeps, or none if it was never seen to run. */
 static bool is_dormant(const struct sched_change *c)
 {
@@ -130,7 +136,7 @@ static bool is_dormant(const struct sched_change *c)
 	    c->use == SCHED_CAUSE_MEMORY || c->use == SCHED_CAUSE_LOCK)
 		return c->use == SCHED_USE_UNKNOWN;
 	return c->use == SCHED_CAUSE_IDLE || max(c->count[0], c->count[1]) < MIN_WAITS ||
-	       !c->nr_threads[0] || !c->nr_threads[1];
+	       !c->nr_threads[0] || !c->nr_threads[1] || is_recorder(c->group);
 }
 
 /* Compare the @nr groups of one name, which are from either side. */
