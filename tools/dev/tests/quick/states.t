@@ -77,6 +77,39 @@ thread 11 b cpu=1
 $ states -t 10
 ["a",20,0,{"pipe":20},{}]
 
+=== a wakeup that is under way outlasts a preemption
+sched_waking fires before the waker has its target's run queue. "a" is woken at 5, is preempted
+for 6-8, and leaves its CPU at 9. No other wakeup comes, so it is runnable for 9-12. Likewise if it
+is woken while it is preempted, at 7. It runs for 0-6, 8-9 and 12-20.
+>>> under-way.rec
+thread 10 a
+thread 11 b cpu=1
+thread 12 c
+0  a runs
+0  b runs
+5  b wakes a pipe
+6  c runs state=p
+8  c sleeps next=a
+9  a sleeps pipe
+12 a runs
+20 a exits
+$ states -t 10
+["a",15,5,{},{}]
+>>> later.rec
+thread 10 a
+thread 11 b cpu=1
+thread 12 c
+0  a runs
+0  b runs
+6  c runs state=p
+7  b wakes a pipe
+8  c sleeps next=a
+9  a sleeps pipe
+12 a runs
+20 a exits
+$ states -t 10
+["a",15,5,{},{}]
+
 === a sleep that the recording's start or end cuts is counted as far as it shows
 "a" was asleep until 30, on what its wakeup tells. It runs 30-40, and sleeps for the other 60.
 >>> cut.rec

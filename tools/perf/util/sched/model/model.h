@@ -46,7 +46,7 @@ struct sched_task {
 	struct sched_held *held;	/* or NULL */
 	u64 unwoken;		/* start of a sleep whose wakeup may still turn up */
 	u64 yielded;		/* when it last gave up a goroutine */
-	u64 early;		/* time of a wakeup that came while it ran */
+	u64 early;		/* time of a wakeup that came before it slept */
 	struct sched_who waker;	/* who last woke it, how, when, and from where */
 	enum sched_waker_kind waker_kind;
 	int woken_on;

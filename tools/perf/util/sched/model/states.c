@@ -81,7 +81,8 @@ static void switch_out(struct sched_model *m, struct sched_task *task,
 		enqueue(task, task->open.cpu);
 		task->open.frames = sleep->frames;
 		task->waker.comm = NULL;
-		task->early = 0;
+		if (!sleep->preempted)
+			task->early = 0;
 	} else if (sleep->state == 'X' || sleep->state == 'Z') {
 		task->t.exiting = true;
 		sched_task__died(m, task);
@@ -121,6 +122,8 @@ static void switch_in(struct sched_model *m, struct sched_task *task, int cpu, b
 {
 	const struct sched_scope *scope = &m->cov->scope;
 	struct sched_interval *iv = &task->open;
+	/* A wakeup can still be under way after a preemption. */
+	u64 early = iv->state == SCHED_RUNNABLE ? task->early : 0;
 	bool woken = false;
 
 	if (iv->state == SCHED_RUNNING)
@@ -159,6 +162,7 @@ static void switch_in(struct sched_model *m, struct sched_task *task, int cpu, b
 	m->tracks[cpu].since = m->now;
 	sched_task__end(m, task);
 	sched_cpus__start(m, task, cpu);
+	task->early = early;
 
 	if (woken) {
 		iv->waker = task->waker;
@@ -395,6 +399,8 @@ void sched_states__wakeup(struct sched_model *m, struct sched_task *curr,
 		return;
 	}
 	if (iv->state == SCHED_RUNNABLE && harmless_wakeup(m, task)) {
+		if (task->may_wake && iv->cpu != e->ctx.cpu)
+			task->early = m->now;
 		task->may_wake = false;
 		return;
 	}
