@@ -85,6 +85,8 @@ static const struct wait_case {
 	{ "timer", 'S', SLEEP("io_schedule", "io_cqring_wait"), WAKEUP("io_timeout_fn") },
 	{ "other", 'D', SLEEP("io_schedule", "__folio_lock", "shmem_get_folio_gfp"),
 	  WAKEUP("folio_unlock", "do_fault", "handle_mm_fault", "tcp_recvmsg") },
+	{ "other", 'D', SLEEP("io_schedule", "__folio_lock", "shmem_fault"),
+	  WAKEUP("folio_unlock", "shmem_file_splice_read", "splice_file_to_pipe") },
 	{ "other", 'D', SLEEP("io_schedule", "folio_wait_bit", "hugetlb_fault"), NO_CHAIN },
 	{ "memory", 'D', SLEEP("io_schedule", "shmem_swapin_folio", "shmem_fault"), DISK_IRQ },
 

@@ -110,6 +110,13 @@ thread 12 c
 $ states -t 10
 ["a",15,5,{},{}]
 
+=== but not a switch that the thread made itself, and none from its own CPU does
+So the wakeup that ended the sleep from 9 is missing, and 9-12 is unknown.
+$ sed 's/ state=p/ state=R/' under-way.rec >script && make-recording script later.data && states -t 10
+["a",15,2,{},{"missing_wakeup":3}]
+$ sed 's/b wakes/c wakes/' later.rec >script && make-recording script later.data && states -t 10
+["a",15,2,{},{"missing_wakeup":3}]
+
 === a sleep that the recording's start or end cuts is counted as far as it shows
 "a" was asleep until 30, on what its wakeup tells. It runs 30-40, and sleeps for the other 60.
 >>> cut.rec

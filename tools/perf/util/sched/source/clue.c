@@ -173,8 +173,8 @@ static const struct rule {
 	RULE(OTHER, SLEEP, 0, "handle_userfault"),
 	/* What the tick does on the side is no timeout. */
 	RULE(OTHER, WAKEUP, 0, "update_process_times", "irq_work_*"),
-	/* Nor has a page fault to do with the call that it happens in. */
-	RULE(OTHER, WAKEUP, 0, "handle_mm_fault"),
+	/* Nor has a fault, or the unlocking of a page of tmpfs, to do with the call around it. */
+	RULE(OTHER, WAKEUP, 0, "handle_mm_fault", "shmem_*", "hugetlbfs_*"),
 	/* These wait for the lock of a page that has no disk behind it. */
 	RULE(OTHER, SLEEP, OVER(DISK),
 	     "shmem_get_folio*", "shmem_getpage*", "shmem_get_partial_folio", "shmem_undo_range",
