@@ -99,14 +99,19 @@ static bool is_sound(const struct sched_code *code, const struct symbol *sym)
 	return end == sym->end;
 }
 
-/* The first instruction from @at on that can be probed. */
-static u64 skip(const struct sched_code *code, u64 at)
+static u64 skip_all(const struct sched_code *code, u64 at, enum sched_insn_kind kind)
 {
 	struct sched_insn insn;
 
-	while (sched_code__decode(code, at, &insn) && insn.kind == SCHED_INSN_SKIP)
+	while (sched_code__decode(code, at, &insn) && insn.kind == kind)
 		at = insn.next;
 	return at;
+}
+
+/* The first instruction from @at on that can be probed. */
+static u64 skip(const struct sched_code *code, u64 at)
+{
+	return skip_all(code, at, SCHED_INSN_SKIP);
 }
 
 /* Whether a jump of @sym leads to one of its instructions up to @last. */
@@ -142,19 +147,6 @@ static u64 after_stack_check(const struct sched_code *code, const struct symbol 
 	return after;
 }
 
-/*
- * On arm64, Go puts a large operand in x27 first. If it is preempted before it has used
- * that, it goes back and does so again, and would hit a probe there twice.
- */
-static u64 after_restartable(const struct sched_code *code, u64 at)
-{
-	struct sched_insn insn;
-
-	while (sched_code__decode(code, at, &insn) && insn.kind == SCHED_INSN_SET_X27)
-		at = insn.next;
-	return at;
-}
-
 const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code *code,
 				   const struct symbol *sym, enum sched_probe_role role)
 {
@@ -170,10 +162,14 @@ const char *sched_sites__add_entry(struct sched_sites *sites, struct sched_code 
 			role = SCHED_PROBE_GO_END;
 		if (comes_back(code, sym, sym->start))
 			entry = skip(code, after_stack_check(code, sym));
+		/*
+		 * On arm64, Go puts a large operand in x27 first. If it is preempted before it
+		 * has used that, it goes back and does so again, and would hit a probe twice.
+		 */
 		if (entry == sym->start && comes_back(code, sym, entry))
 			entry = sym->end;
 		else
-			entry = after_restartable(code, entry);
+			entry = skip_all(code, entry, SCHED_INSN_SET_X27);
 	} else if (comes_back(code, sym, entry)) {
 		entry = sym->end;
 	}
