@@ -116,15 +116,15 @@ repo_git() {
 	plain_git -C "$repo" "$@"
 }
 
-# kernel_make TREE BUILD_DIR ARGUMENTS...
+# kernel_make TREE BUILD_DIR ARGUMENTS...: niced like perf_make, so as not to starve a guest.
 kernel_make() {
-	make -C "$1" O="$2" -j"$(nproc)" "${toolchain[@]}" LOCALVERSION= "${@:3}"
+	nice make -C "$1" O="$2" -j"$(nproc)" "${toolchain[@]}" LOCALVERSION= "${@:3}"
 }
 
 # perf_make TREE BUILD_DIR ARGUMENTS...
 perf_make() {
 	mkdir -p "$2"
-	env -u ARCH make -C "$1/tools/perf" -f Makefile.perf O="$2" -j"$(nproc)" \
+	nice env -u ARCH make -C "$1/tools/perf" -f Makefile.perf O="$2" -j"$(nproc)" \
 		"${perf_options[@]}" "${@:3}"
 }
 
