@@ -51,10 +51,14 @@ get_perfetto() {
 get_postgres() {
 	postgres=$cache/postgresql$foreign
 	"$dev/packages" postgres
-	[ -d "$postgres" ] && return
-	mkdir -p "$postgres.new"
-	"$dev/debian" unpack "$postgres.new" postgresql-15 postgresql-client-15
-	mv "$postgres.new" "$postgres"
+	mkdir -p "$cache"
+	(
+		flock 6 # stages that run side by side may both want it
+		[ -d "$postgres" ] && exit
+		mkdir -p "$postgres.new"
+		"$dev/debian" unpack "$postgres.new" postgresql-15 postgresql-client-15
+		mv "$postgres.new" "$postgres"
+	) 6>"$postgres.lock"
 }
 
 # Sets $nginx to that program, unpacked likewise.
