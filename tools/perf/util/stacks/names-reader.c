@@ -26,8 +26,6 @@
 struct names_file {
 	/* Holds the symbols. */
 	struct dso *dso;
-	/* Of the kernel or a module: just wide enough for them. */
-	struct map *map;
 	/* Nothing could tell whether what has its path here is the same file. */
 	bool only_own;
 };
@@ -119,25 +117,19 @@ static int add_file(struct names_reader *names, struct cursor *c, bool kernel)
 	return 0;
 }
 
-static int map_kernel_symbol(struct names_reader *names, struct names_file *file,
-			     const struct symbol *sym)
+/* Each has a map of its own, since other modules can lie between a module and its init code. */
+static int map_kernel_symbol(struct names_reader *names, struct dso *dso, const struct symbol *sym)
 {
-	struct maps *kmaps = machine__kernel_maps(&names->session->machines.host);
-	u64 start = sym->start, end = sym->end;
+	struct map *map = map__new2(sym->start, dso);
+	int err;
 
-	if (file->map) {
-		start = min(start, map__start(file->map));
-		end = max(end, map__end(file->map));
-		maps__remove(kmaps, file->map);
-		map__put(file->map);
-	}
-
-	file->map = map__new2(start, file->dso);
-	if (!file->map)
+	if (!map)
 		return -ENOMEM;
-	map__set_end(file->map, end);
-	map__set_mapping_type(file->map, MAPPING_TYPE__IDENTITY);
-	return maps__insert(kmaps, file->map);
+	map__set_end(map, sym->end);
+	map__set_mapping_type(map, MAPPING_TYPE__IDENTITY);
+	err = maps__insert(machine__kernel_maps(&names->session->machines.host), map);
+	map__put(map);
+	return err;
 }
 
 static int add_symbol(struct names_reader *names, struct cursor *c)
@@ -161,7 +153,7 @@ static int add_symbol(struct names_reader *names, struct cursor *c)
 	file = names->files[index];
 	dso__insert_symbol(file->dso, sym);
 	names->symbols[names->nr_symbols++] = sym;
-	return dso__kernel(file->dso) ? map_kernel_symbol(names, file, sym) : 0;
+	return dso__kernel(file->dso) ? map_kernel_symbol(names, file->dso, sym) : 0;
 }
 
 static int add_space(struct names_reader *names, struct cursor *c)
@@ -321,10 +313,8 @@ void names_reader__exit(struct names_reader *names)
 	stack_table__for_each_id(&names->by_key, id) {
 		struct names_file *file = stack_table__entry(&names->by_key, id)->ptr;
 
-		if (file) {
-			map__put(file->map);
+		if (file)
 			dso__put(file->dso);
-		}
 		free(file);
 	}
 	stack_table__for_each_id(&names->by_pid, id) {

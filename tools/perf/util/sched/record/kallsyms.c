@@ -122,6 +122,47 @@ static int cmp_symbols(const void *pa, const void *pb)
 	return a->name < b->name ? -1 : 1;
 }
 
+/* Since Linux 6.4 a size counts parts that lie elsewhere, so take the nearest start. */
+static const struct sched_module *module_at(const struct sched_modules *modules, u64 addr)
+{
+	const struct sched_module *found = NULL;
+
+	for (size_t i = 0; i < modules->nr; i++) {
+		const struct sched_module *module = &modules->list[i];
+
+		if (addr - module->start < module->size && (!found || module->start > found->start))
+			found = module;
+	}
+	return found;
+}
+
+/*
+ * A module that is loaded while ftrace is in use, as it is for our probes, keeps its init
+ * functions listed after they are freed. Drop those that lie in another's text by now.
+ */
+static void drop_overwritten(struct sched_kallsyms *kallsyms)
+{
+	struct sched_kallsym *symbols = kallsyms->symbols;
+	const struct sched_module *within = NULL;
+	size_t first = kallsyms->nr;
+
+	/* Backwards, since a module's text ends with its last function. */
+	for (size_t i = kallsyms->nr; i--;) {
+		const char *name = kallsyms->text.buf + symbols[i].module;
+		const struct sched_module *module = NULL;
+
+		if (*name && symbols[i].function)
+			module = module_at(&kallsyms->now, symbols[i].start);
+		if (module && !strcmp(module->name, name))
+			within = module;
+		else if (module && module == within && find_module(&kallsyms->now, name))
+			continue;
+		symbols[--first] = symbols[i];
+	}
+	kallsyms->nr -= first;
+	memmove(symbols, symbols + first, kallsyms->nr * sizeof(*symbols));
+}
+
 static int refresh(struct sched_kallsyms *kallsyms)
 {
 	struct sched_modules now = read_modules();
@@ -139,6 +180,7 @@ static int refresh(struct sched_kallsyms *kallsyms)
 	if (kallsyms__parse(KALLSYMS, kallsyms, add_symbol) || !kallsyms->nr)
 		return -EIO;
 	qsort(kallsyms->symbols, kallsyms->nr, sizeof(*kallsyms->symbols), cmp_symbols);
+	drop_overwritten(kallsyms);
 	return 0;
 }
 
@@ -181,7 +223,7 @@ int sched_kallsyms__write(struct sched_kallsyms *kallsyms, struct names_writer *
 	if (!low)
 		return err;
 
-	/* Nothing gives the size of a module's last function. A guard page follows it. */
+	/* Nothing gives the size of a module's last function, so allow it a page or two. */
 	sym = &kallsyms->symbols[low - 1];
 	end = low < kallsyms->nr ? sym[1].start : UINT64_MAX;
 	if (low == kallsyms->nr || strcmp(text + sym->module, text + sym[1].module))
