@@ -85,6 +85,15 @@ static __always_inline u64 user_regs(struct sched_ring *ring)
 	return as_scalar(ring, (void *)bpf_task_pt_regs((void *)get_current()));
 }
 
+/*
+ * The seed for a task with these @regs, which includes the entry's return address below
+ * them. A new task's first way out of the kernel can differ from a system call's only there.
+ */
+static __always_inline u64 task_seed(struct sched_ring *ring, u64 seed, void *regs)
+{
+	return is_x86() ? hash_frame(seed, peek(as_scalar(ring, regs) - REGS)) : seed;
+}
+
 /* The place in steps[] of the entry for @hash, plus one, or 0. */
 static __always_inline u64 find_slot(struct sched_ring *ring, u64 hash, u64 *step)
 {
@@ -285,7 +294,7 @@ __noinline int sched_find_near(u64 at, u64 ip)
 	return 0;
 }
 
-/* Likewise, within STEP_MAX bytes. */
+/* Likewise, within STEP_MAX bytes. An earlier call's copy in the frame passes for it. */
 __noinline int sched_find_frame(u64 at, u64 ip)
 {
 	for (u64 skip = 0; skip < STEP_MAX; skip += FIRST_FRAME) {
@@ -341,9 +350,14 @@ __noinline int sched_find_step(u64 at, u64 ip, u64 regs)
 	u64 ss = peek(at + REGS_SS) & 0xffff, bottom = (u64)BPF_CORE_READ(get_current(), stack);
 	u64 link = peek(at + 8), step;
 
+	/*
+	 * A frame's spare words can look like registers, but the unwinder goes on from the ip
+	 * of real ones. It can also stop at those, which does not make them the end.
+	 */
 	if (at + REGS == regs ||
 	    ((peek(at + REGS_CS) & 0xffff) == KERNEL_CS && (ss == KERNEL_DS || !ss) &&
-	     peek(at + REGS_SP) - (at + REGS_SS) <= FIRST_FRAME))
+	     peek(at + REGS_SP) - (at + REGS_SS) <= FIRST_FRAME &&
+	     (!ip || peek(at + REGS_IP) == ip)))
 		return STEP_REGS;
 	if (!ip)
 		return STEP_END;
@@ -354,7 +368,7 @@ __noinline int sched_find_step(u64 at, u64 ip, u64 regs)
 		return step ? STEP_LINK + step : STEP_NONE;
 	}
 
-	/* A system call starts at a random depth, and its last frame tells nothing. */
+	/* A system call starts at a random depth. Its last frame is in the seed. */
 	step = sched_find_frame(at, ip);
 	if (step && at + step + REGS == regs && (s64)peek(at + step + REGS_ORIG_AX) >= 0)
 		return STEP_END;

@@ -252,8 +252,8 @@ int BPF_PROG(waits_switch, bool preempt, struct task_struct *prev, struct task_s
 	flags = preempt ? SCHED_SLEEP_PREEMPTED : state ? sleep_flags(prev) : 0;
 	if (state || (user_frames && prev->pid)) {
 		void *regs = regs_of(prev);
-		u64 nr = call_number(regs);
-		u32 stack = tell_stack(ctx, ring, SEED_SLEEP, nr + comm_word(prev, 0)), object = 0;
+		u64 nr = call_number(regs), seed = task_seed(ring, SEED_SLEEP, regs);
+		u32 stack = tell_stack(ctx, ring, seed, nr + comm_word(prev, 0)), object = 0;
 		enum call call = call_of(nr);
 
 		if (call == CALL_FUTEX)
@@ -308,9 +308,9 @@ static __always_inline int wakeup(void *ctx, struct task_struct *task, enum sche
 				   count & hardirq_mask ? hint : hint + comm_word(current, 0));
 	} else if (kind == SCHED_REC_WAKING) {
 		void *regs = regs_of(current);
-		u64 nr = call_number(regs);
+		u64 nr = call_number(regs), seed = task_seed(ring, SEED_WAKEUP, regs);
 
-		stack = tell_stack(ctx, ring, SEED_WAKEUP, nr + comm_word(current, 0));
+		stack = tell_stack(ctx, ring, seed, nr + comm_word(current, 0));
 		if (call_of(nr) == CALL_FUTEX)
 			note_futex(ring, regs);
 	}
