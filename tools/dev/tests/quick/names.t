@@ -83,6 +83,21 @@ $ sed 's/6\.12\./0.00./g' names-none >foreign; perf report --folded -i foreign -
 Kernel frames are [unknown]: the recording is from another kernel than this machine's.
 waiter;[unknown];[unknown];[unknown] 1
 
+=== perf script names another kernel's frames from the build-id cache, or not at all
+The cache gets a kallsyms in which all but the modules is one function. The folder's last
+part is the recorded kernel's build id.
+>>> one-function
+ffffffff81000000 T _text
+ffffffff81000010 T cached
+ffffffff90000000 T _etext
+>>> frames
+#!/bin/bash
+perf "$@" script -i names -F ip,sym 2>/dev/null | awk '/^\tffffffff[89ab]/ { print $2 }' | sort -u
+$ chmod +x frames; ./frames
+[unknown]
+$ install -D one-function 'cache/[kernel.kallsyms]/2219c7fb05f1a7a130d3a01ca8e254e24d7f6385/kallsyms'; ./frames --buildid-dir cache
+cached
+
 === a C function keeps a name that is also the encoding of a C++ type
 >>> s
 thread 10 a
