@@ -84,18 +84,20 @@ Kernel frames are [unknown]: the recording is from another kernel than this mach
 waiter;[unknown];[unknown];[unknown] 1
 
 === perf script names another kernel's frames from the build-id cache, or not at all
-The cache gets a kallsyms in which all but the modules is one function. The folder's last
-part is the recorded kernel's build id.
+Its build id is made one that no machine has. The cache gets a kallsyms for that, in which
+all but the modules is one function.
 >>> one-function
 ffffffff81000000 T _text
 ffffffff81000010 T cached
 ffffffff90000000 T _etext
 >>> frames
 #!/bin/bash
-perf "$@" script -i names -F ip,sym 2>/dev/null | awk '/^\tffffffff[89ab]/ { print $2 }' | sort -u
-$ chmod +x frames; ./frames
+perf "$@" script -i rebuilt -F ip,sym 2>said | awk '/^\tffffffff[89ab]/ { print $2 }' | sort -u
+sed -n '/^No kallsyms/p' said | sort -u
+$ LC_ALL=C sed 's/\x22\x19\xc7\xfb/\x11\x11\x11\x11/g' names >rebuilt; chmod +x frames; ./frames
 [unknown]
-$ install -D one-function 'cache/[kernel.kallsyms]/2219c7fb05f1a7a130d3a01ca8e254e24d7f6385/kallsyms'; ./frames --buildid-dir cache
+No kallsyms or vmlinux with build-id 1111111105f1a7a130d3a01ca8e254e24d7f6385 was found
+$ install -D one-function 'cache/[kernel.kallsyms]/1111111105f1a7a130d3a01ca8e254e24d7f6385/kallsyms'; ./frames --buildid-dir cache
 cached
 
 === a C function keeps a name that is also the encoding of a C++ type
