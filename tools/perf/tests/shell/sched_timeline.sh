@@ -28,14 +28,16 @@ test_json() {
 	perf sched waits --json >waits.json
 	perf sched timeline -o out.json
 
+	# Part of a wait for a CPU can be named "throttled", as for PREEMPT_RT's own threads.
 	holds "slices do not agree with the totals" out.json --slurpfile totals waits.json '
 		(.traceEvents | map(select(.ph == "X")) | group_by(.tid) |
 		 INDEX(.[0].tid)) as $slices |
-		def ns($tid; $name): [$slices[$tid | tostring][] | select(.name == $name) |
-				      .dur * 1000 | round] | add // 0;
+		def ns(which): [$slices[.tid | tostring][] | select(which) |
+				.dur * 1000 | round] | add // 0;
 		all($totals[0].threads[];
-		    ns(.tid; "running") == .running_ns and ns(.tid; "runnable") == .runnable_ns and
-		    ns(.tid; "pipe") == (.blocked_ns.pipe // 0))'
+		    ns(.cat == "running") == .running_ns and
+		    ns(.cat == "runnable") == .runnable_ns and
+		    ns(.name == "pipe") == (.blocked_ns.pipe // 0) or (debug | false))'
 
 	holds "the CPUs' slices are not the threads' runs" out.json --slurpfile totals waits.json '
 		[.traceEvents[] | select(.cat == "cpu")] as $slices |
