@@ -35,8 +35,8 @@ test_json() {
 		def ns(which): [$slices[.tid | tostring][] | select(which) |
 				.dur * 1000 | round] | add // 0;
 		all($totals[0].threads[];
-		    ns(.cat == "running") == .running_ns and
-		    ns(.cat == "runnable") == .runnable_ns and
+		    ns(.name == "running") == .running_ns and
+		    ns(.name == "runnable" or .name == "throttled") == .runnable_ns and
 		    ns(.name == "pipe") == (.blocked_ns.pipe // 0) or (debug | false))'
 
 	holds "the CPUs' slices are not the threads' runs" out.json --slurpfile totals waits.json '
